@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from chartfusion_gui.bench.inputs import render_voyage
 from chartfusion_gui.chart.chart import Chart
-from chartfusion_gui.fusion.model import FusionModel
+from chartfusion_gui.fusion.methods import load_method
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.settings.profiles import Profile
 from chartfusion_gui.workers import Worker
@@ -41,7 +41,7 @@ def data():
 
 @pytest.fixture(scope="session")
 def model():
-    return FusionModel.named()
+    return load_method()
 
 
 @pytest.fixture(scope="session")

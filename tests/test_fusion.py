@@ -6,7 +6,8 @@ import pytest
 
 from chartfusion_gui.fusion import tracking
 from chartfusion_gui.fusion.aiming import Pointing, aimed
-from chartfusion_gui.fusion.matchers import BASELINES, CLAIMED_FROM
+from chartfusion_gui.fusion.baselines import BASELINES
+from chartfusion_gui.fusion.matchers import CLAIMED_FROM
 from chartfusion_gui.fusion.queries import Doubt, Queries
 from chartfusion_gui.fusion.tracking import Sighting
 from chartfusion_gui.geometry import boxes

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from chartfusion_gui.fusion.model import FusionModel
+from chartfusion_gui.fusion.methods import load_method
 from chartfusion_gui.fusion.tokens import tokens
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.training import backdrops, fusion_task, vision_loss
@@ -73,7 +73,7 @@ def test_train_writes_a_usable_model_and_goes_on_from_its_checkpoint(cli, tmp_pa
     assert [json.loads(line)["step"] for line in log] == [1, 2, 3, 4]
     scene = random_scene(np.random.default_rng(0))
     assert len(
-        FusionModel.named(str(tmp_path / "model")).matcher(scene.queries, scene.aids).visibility
+        load_method(str(tmp_path / "model")).matcher(scene.queries, scene.aids).visibility
     ) == len(scene.queries)
 
 

@@ -11,7 +11,7 @@ from statistics import mean
 import numpy as np
 
 from chartfusion_gui.bench.timing import milliseconds
-from chartfusion_gui.fusion.model import FusionModel
+from chartfusion_gui.fusion.methods import load_method
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.vision.runtime import open_session
 from chartfusion_gui.voyage.opening import open_voyage
@@ -31,7 +31,7 @@ def export_baseline(path: Path) -> None:
 
 def _our_steps(voyage: Voyage) -> list[Callable[[], object]]:
     """For each decoded frame: the pose, the selection, cutting, both networks and decoding."""
-    model, situation = FusionModel.named(), Situation.of(voyage)
+    model, situation = load_method(), Situation.of(voyage)
 
     def step(time_s: float, size_px: tuple[int, int], pixels: np.ndarray) -> object:
         queries = situation.outlook(time_s, size_px).queries

@@ -11,7 +11,7 @@ import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 
 from chartfusion_gui.bench import equipment
-from chartfusion_gui.fusion.model import FusionModel
+from chartfusion_gui.fusion.methods import load_method
 from chartfusion_gui.pipeline.feed import Moment
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.settings.profiles import CameraSetup, Profile
@@ -60,7 +60,7 @@ def _window() -> MainWindow:
 
 def time_replay(folder: Path) -> dict[str, float]:
     window = _window()
-    page = window.replay(open_voyage([folder]), FusionModel.named())
+    page = window.replay(open_voyage([folder]), load_method())
     _run_for(1.0)
     watcher, seconds = _Watcher(page), page.player.span_s[1] - page.player.span_s[0]
     page.player.play()
@@ -88,7 +88,7 @@ def time_live(folder: Path, name: str, ais_targets: int, attitude_hz: int) -> di
             address=f"http://127.0.0.1:{camera_port}/", mount=voyage.cameras[0].mount
         )
         profile = Profile(cameras=(camera,), links=(f"tcp://127.0.0.1:{nmea_port}",))
-        page = window.live(LiveSession(profile, voyage.chart, FusionModel.named()), None)
+        page = window.live(LiveSession(profile, voyage.chart, load_method()), None)
         _run_for(_WARM_UP_S)
         delays_ms: list[float] = []
 

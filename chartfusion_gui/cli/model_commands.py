@@ -24,12 +24,12 @@ def detect(
     as_json: Json = False,
 ) -> None:
     """Find aids and vessels in pictures, with no chart or pose."""
-    from chartfusion_gui.fusion.model import FusionModel
+    from chartfusion_gui.fusion.methods import load_method
     from chartfusion_gui.progress import with_progress
     from chartfusion_gui.vision.detections import KINDS
     from chartfusion_gui.vision.images import read_image
 
-    detector, results = FusionModel.named(method).detector, []
+    detector, results = load_method(method).detector, []
     for image in with_progress(images, "Detecting") if len(images) > 10 else images:
         found = detector.everywhere(read_image(image)).confident()
         rows = zip(
@@ -74,12 +74,12 @@ def evaluate(
 ) -> None:
     """Score a method by the ATON challenge's rule."""
     from chartfusion_gui.evaluation.scoring import score
-    from chartfusion_gui.fusion.model import FusionModel
+    from chartfusion_gui.fusion.methods import load_method
 
     require_content(path)
     if predictions:
         new_file(predictions, overwrite)
-    scores, answers = score(path, split, FusionModel.named(method))
+    scores, answers = score(path, split, load_method(method))
     if predictions:
         predictions.write_text("".join(json.dumps(answer) + "\n" for answer in answers), "utf-8")
     elif scores is None:

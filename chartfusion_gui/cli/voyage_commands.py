@@ -35,14 +35,14 @@ def process(
 ) -> None:
     """Run the pipeline over a voyage as fast as it can, and write a scene a frame."""
     from chartfusion_gui.export.records import scene_record
-    from chartfusion_gui.fusion.model import FusionModel
+    from chartfusion_gui.fusion.methods import load_method
     from chartfusion_gui.pipeline.stepping import scenes
     from chartfusion_gui.progress import with_progress
     from chartfusion_gui.settings.profiles import load_profile
     from chartfusion_gui.voyage.opening import open_voyage
 
     voyage = open_voyage(paths, load_profile(profile) if profile else None).with_offset(offset)
-    model = FusionModel.named(method)
+    model = load_method(method)
     if camera > max(len(voyage.cameras), 1):
         raise FileError(paths[0], f"it has no camera {camera}.")
     warn(voyage.problems)

@@ -40,7 +40,7 @@ def open_files(
     overwrite: Overwrite = False,
 ) -> None:
     """Replay a voyage, or any mix of videos, logs, tracks and charts."""
-    from chartfusion_gui.fusion.model import FusionModel
+    from chartfusion_gui.fusion.methods import load_method
     from chartfusion_gui.settings.profiles import load_profile
     from chartfusion_gui.ui import launch
     from chartfusion_gui.voyage.opening import open_voyage
@@ -49,7 +49,7 @@ def open_files(
         new_file(screenshot, overwrite)
     voyage = open_voyage(paths, load_profile(profile) if profile else None).with_offset(offset)
     warn(voyage.problems)
-    launch.show_replay(voyage, FusionModel.named(method), at, screenshot)
+    launch.show_replay(voyage, load_method(method), at, screenshot)
 
 
 def live(
@@ -75,7 +75,7 @@ def live(
 ) -> None:
     """Go live. With no camera or link given, uses the boat profile that was used last."""
     from chartfusion_gui.chart.reader import read_charts
-    from chartfusion_gui.fusion.model import FusionModel
+    from chartfusion_gui.fusion.methods import load_method
     from chartfusion_gui.pipeline.live import LiveSession
     from chartfusion_gui.sensors.camera_sources import check_address
     from chartfusion_gui.settings.profiles import Profile, load_profile, saved_profiles
@@ -93,7 +93,7 @@ def live(
     for address in camera or []:
         check_address(address)
     chosen = (saved or Profile()).overridden(camera or [], nmea or [], chart or [])
-    marks, model = read_charts(chosen.charts), FusionModel.named(method)
+    marks, model = read_charts(chosen.charts), load_method(method)
     warn(marks.problems)
     if record:
         new_folder(record)

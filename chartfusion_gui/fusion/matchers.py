@@ -1,19 +1,16 @@
-"""Ways to answer queries: our transformer, and the simpler methods it is measured against."""
+"""What it is to answer queries, and how our transformer does it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
 from chartfusion_gui import bundled
-from chartfusion_gui.fusion.queries import Queries, angles_of
+from chartfusion_gui.fusion.queries import Queries
 from chartfusion_gui.fusion.tokens import NOT_VISIBLE, tokens
 from chartfusion_gui.geometry.frames import Array
-from chartfusion_gui.geometry.geodesy import east_north_m
-from chartfusion_gui.scene.features import USUAL_HEIGHT_M
 from chartfusion_gui.vision.detections import Detections
 from chartfusion_gui.vision.runtime import open_session
 
@@ -25,7 +22,6 @@ _KNOWN_FOCAL_SHARE = 0.1
 _FOCAL_TRIALS = 9
 # No one mark may outvote several.
 _LEAST_UNEXPLAINED = 0.02
-_FARTHEST_M = 1500.0
 
 
 @dataclass(frozen=True)
@@ -52,8 +48,17 @@ class Matches:
         )
 
 
-# Detections come strongest first.
-Matcher = Callable[[Queries, Detections], Matches]
+@dataclass(frozen=True)
+class Shot:
+    """The picture that queries are put to. A still has no time."""
+
+    bgr: Array
+    time_s: float | None = None
+
+
+class Matcher(Protocol):
+    def __call__(self, queries: Queries, aids: Detections, shot: Shot, /) -> Matches:
+        """Detections come strongest first. Shots may come in any order."""
 
 
 class TransformerMatcher:
@@ -61,18 +66,22 @@ class TransformerMatcher:
         # Too small to gain from a second thread.
         self._session = open_session(model / FUSION_FILE, threads=1)
 
-    def __call__(self, queries: Queries, aids: Detections) -> Matches:
+    def __call__(self, queries: Queries, aids: Detections, _shot: Shot | None = None) -> Matches:
+        return Matches.of(queries, aids, self.pairings(queries, aids))
+
+    def pairings(self, queries: Queries, aids: Detections) -> Array:
+        """The probability of each pairing, shape (queries, detections)."""
         if not len(queries) or not len(aids):
-            return Matches.of(queries, aids)
+            return np.zeros((len(queries), len(aids)))
         if queries.doubt.focal_share <= _KNOWN_FOCAL_SHARE:
-            return Matches.of(queries, aids, self._pairings(queries, aids))
+            return self._pairings(queries, aids)
         # A wrong focal length moves every mark in step, so each likely one is tried in turn, and
         # counts by how well it explains the picture.
         sigmas = np.linspace(-2, 2, _FOCAL_TRIALS)
         trials = np.array([self._pairings(_zoomed(queries, sigma), aids) for sigma in sigmas])
         unexplained = (1 - trials.sum(axis=2)).clip(min=_LEAST_UNEXPLAINED)
         weights = softmax(-np.log(unexplained).sum(axis=1) - sigmas**2 / 2)
-        return Matches.of(queries, aids, np.tensordot(weights, trials, 1))
+        return np.asarray(np.tensordot(weights, trials, 1))
 
     def _pairings(self, queries: Queries, aids: Detections) -> Array:
         answers = tokens(queries, aids[:_MOST_DETECTIONS])
@@ -95,46 +104,3 @@ def _zoomed(queries: Queries, sigmas: float) -> Queries:
         view=replace(view, lens=lens),
         doubt=replace(queries.doubt, focal_share=2 * share / _FOCAL_TRIALS),
     )
-
-
-def by_projection(queries: Queries, _aids: Detections) -> Matches:
-    """What a chart plotter's overlay does: trust compass and GPS, and never look."""
-    return Matches(
-        queries.in_picture.astype(float), queries.xyxy, np.full(len(queries), NOT_VISIBLE)
-    )
-
-
-def by_ray_casting(queries: Queries, aids: Detections) -> Matches:
-    """The paper's first baseline: each box lies where the ray through its foot meets the water."""
-    bearing_deg, foot_deg, _, _ = angles_of(queries.view, aids.xyxy)
-    range_m = queries.view.height_m / np.tan(np.radians(-foot_deg)).clip(min=1e-6)
-    return _nearest_on_the_water(queries, aids, range_m, bearing_deg)
-
-
-def by_distance(queries: Queries, aids: Detections) -> Matches:
-    """Each box lies at the range where an aid of the usual height would look that tall."""
-    bearing_deg, _, height_deg, _ = angles_of(queries.view, aids.xyxy)
-    return _nearest_on_the_water(
-        queries, aids, USUAL_HEIGHT_M / np.radians(height_deg), bearing_deg
-    )
-
-
-def _nearest_on_the_water(
-    queries: Queries, aids: Detections, range_m: Array, bearing_deg: Array
-) -> Matches:
-    shown = len(aids.confident())
-    placed_m = east_north_m(range_m.clip(max=_FARTHEST_M), bearing_deg)[:shown]
-    apart_m = np.linalg.norm(
-        east_north_m(queries.range_m, queries.bearing_deg)[:, None] - placed_m, axis=2
-    )
-    rows, columns = linear_sum_assignment(apart_m)
-    probability = np.zeros((len(queries), len(aids)))
-    probability[rows, columns] = 1
-    return Matches.of(queries, aids, probability)
-
-
-BASELINES: dict[str, Matcher] = {
-    "projection": by_projection,
-    "raycast": by_ray_casting,
-    "distance": by_distance,
-}

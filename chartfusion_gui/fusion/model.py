@@ -1,19 +1,15 @@
 """The step from a frame to matched marks."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from chartfusion_gui import bundled
-from chartfusion_gui.errors import UserError
-from chartfusion_gui.fusion.matchers import BASELINES, Matcher, Matches, TransformerMatcher
+from chartfusion_gui.fusion.matchers import Matcher, Matches, Shot, TransformerMatcher
 from chartfusion_gui.fusion.queries import Queries
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.vision.detections import AID, Detections
 from chartfusion_gui.vision.detector import Detector
 
-DEFAULT_METHOD = "fusion"
 # Taller than this, a mark is large enough for the overview to find.
 _BAND_TAKES_TO_PX = 90.0
 _TILT_SIGMAS = 2.5
@@ -24,25 +20,19 @@ class FusionModel:
     detector: Detector
     matcher: Matcher
 
-    @classmethod
-    def named(cls, method: str = DEFAULT_METHOD) -> "FusionModel":
-        """`method` is `fusion`, a baseline's name, or the folder of a trained model."""
-        if method in BASELINES:
-            return cls(Detector(), BASELINES[method])
-        folder = bundled.MODELS if method == DEFAULT_METHOD else Path(method)
-        if not folder.is_dir():
-            names = ", ".join([DEFAULT_METHOD, *BASELINES])
-            raise UserError(
-                f"{method}: not a method. Use one of {names}, or the folder that `train` wrote."
-            )
-        return cls(Detector(folder), TransformerMatcher(folder))
+    @property
+    def is_ours(self) -> bool:
+        """The other methods run as their paper has them, with no help from our alignment."""
+        return isinstance(self.matcher, TransformerMatcher)
 
-    def look(self, pixels: Array, queries: Queries) -> tuple[Detections, Matches]:
+    def look(
+        self, pixels: Array, queries: Queries, time_s: float | None = None
+    ) -> tuple[Detections, Matches]:
         """Everything found, and the answer to each query. Matches index the aids among them."""
         found = self.detector.along_horizon(
             pixels, queries.view.horizon_px(), _where_to_look_px(queries)
         )
-        return found, self.matcher(queries, found.of_kind(AID))
+        return found, self.matcher(queries, found.of_kind(AID), Shot(pixels, time_s))
 
 
 def _where_to_look_px(queries: Queries) -> Array:

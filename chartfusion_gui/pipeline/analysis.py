@@ -62,7 +62,7 @@ class Analyst:
         if outlook.queries is None:
             found = self.model.detector.everywhere(frame.pixels(), _WIDEST_WITHOUT_POSE_PX)
         else:
-            found, matches = self.model.look(frame.pixels(), outlook.queries)
+            found, matches = self.model.look(frame.pixels(), outlook.queries, frame.time_s)
             sightings, claimed = (
                 sightings_of(outlook.queries, matches),
                 matches.detection[matches.visibility >= CLAIMED_FROM],

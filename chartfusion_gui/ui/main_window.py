@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMessageBox, QStackedWidget
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.chart.reader import read_charts
 from chartfusion_gui.errors import UserError, explain
+from chartfusion_gui.fusion.methods import load_method
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.pipeline.player import Player
@@ -46,7 +47,7 @@ class MainWindow(QStackedWidget):
             Background(
                 self,
                 "Opening",
-                lambda: (open_voyage(paths), FusionModel.named()),
+                lambda: (open_voyage(paths), load_method()),
                 lambda opened: self.replay(*opened).player.play(),
                 self.start.message.setText,
             )
@@ -63,7 +64,7 @@ class MainWindow(QStackedWidget):
                 chart = read_charts(chosen.charts)
             except UserError as error:
                 chart = Chart(problems=[f"No chart is loaded. {error}"])
-            return chart, FusionModel.named()
+            return chart, load_method()
 
         def loaded(parts: tuple[Chart, FusionModel]) -> None:
             try:
