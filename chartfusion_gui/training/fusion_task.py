@@ -1,6 +1,6 @@
 """Trains the fusion transformer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from chartfusion_gui.fusion.matchers import CLAIMED_FROM, FUSION_FILE, Transform
 from chartfusion_gui.fusion.tokens import FEATURES, GEOMETRY, NOT_VISIBLE, Tokens, tokens
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.training.fusion_network import PADDING_QUERY, FusionNetwork
-from chartfusion_gui.training.geometric_scenes import random_scene
+from chartfusion_gui.training.geometric_scenes import GeometricScene, random_scene
 from chartfusion_gui.training.loop import Task
 from chartfusion_gui.training.onnx_export import export_onnx
 
@@ -37,9 +37,8 @@ def padded(scenes: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
     return features, pad_sequence(geometry, batch_first=True, padding_value=PADDING_QUERY)
 
 
-def _example(rng: np.random.Generator) -> tuple[Tokens, Array]:
+def _example(scene: GeometricScene) -> tuple[Tokens, Array]:
     """A scene's tokens, and which of them are right."""
-    scene = random_scene(rng)
     offered = tokens(scene.queries, scene.aids)
     right = offered.detection == scene.answers[offered.query]
     # Where the true detection fell outside the gate, "not visible" is the best answer offered.
@@ -47,13 +46,15 @@ def _example(rng: np.random.Generator) -> tuple[Tokens, Array]:
     return offered, right | (~answered & (offered.detection == NOT_VISIBLE))
 
 
-def fusion_task(seed: int) -> Task:
+def fusion_task(
+    seed: int, make_scene: Callable[[np.random.Generator], GeometricScene] = random_scene
+) -> Task:
     network = FusionNetwork()
     # Making a scene costs more than learning from it, so each is used a few times.
     kept: list[tuple[Tokens, Array]] = []
 
     def batch_losses(rng: np.random.Generator) -> dict[str, Tensor]:
-        kept.extend(_example(rng) for _ in range(_FRESH_SCENES))
+        kept.extend(_example(make_scene(rng)) for _ in range(_FRESH_SCENES))
         del kept[:-_KEPT_SCENES]
         chosen = sorted(
             (kept[i] for i in rng.integers(len(kept), size=_BATCH)),
