@@ -23,11 +23,14 @@ class TrueObject(BaseModel):
 
 
 class TrueMark(TrueObject):
-    """`lat` and `lon` are the charted position, which identifies the mark."""
+    """`lat` and `lon` are the charted position, which identifies the mark. One that is not
+    `as_charted` is far from there, or not on the chart at all.
+    """
 
     name: str | None
     lat: float
     lon: float
+    as_charted: bool = True
 
 
 class TrueFrame(BaseModel):

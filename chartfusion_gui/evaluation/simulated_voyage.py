@@ -17,7 +17,8 @@ _MOST_HIDDEN = 0.5
 def _counts(mark: TrueMark) -> bool:
     tall_px = mark.xyxy[3] - mark.xyxy[1]
     return (
-        tall_px >= SMALLEST_MARK_PX
+        mark.as_charted
+        and tall_px >= SMALLEST_MARK_PX
         and mark.hidden <= _MOST_HIDDEN
         and mark.range_m <= SELECTION_RANGE_M
     )

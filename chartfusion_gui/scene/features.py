@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from chartfusion_gui.geometry.geodesy import Position
+
 Structure = Literal["buoy", "beacon"]
 LandmarkKind = Literal["wreck", "rock", "obstruction", "light"]
 HAZARDS: tuple[LandmarkKind, ...] = ("wreck", "rock", "obstruction")
@@ -22,6 +24,10 @@ class Mark:
     colours: tuple[str, ...] = ()
     shape: str | None = None
     light: str | None = None
+
+    @property
+    def position(self) -> Position:
+        return Position(self.lat_deg, self.lon_deg)
 
 
 @dataclass(frozen=True, slots=True)

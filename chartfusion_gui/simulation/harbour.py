@@ -25,7 +25,13 @@ _SIDE_MARKS: list[tuple[str, Structure, tuple[str, ...], str, str]] = [
 ]
 
 
-def invented_passage(seconds: float, rng: np.random.Generator) -> Passage:
+def invented_passage(
+    seconds: float,
+    rng: np.random.Generator,
+    spacings_m: tuple[float, float] = (170, 280),
+    even: bool = False,
+) -> Passage:
+    """In an `even` channel every gate is like the last, and as far from it."""
     speed_mps, half_width_m = rng.uniform(4, 6.5), rng.uniform(35, 65)
     along_m = np.arange(-_ASTERN_M, speed_mps * seconds + _AHEAD_M, _STEP_M)
     course_deg = rng.uniform(0, 360) + 9 * wander(along_m, (1500, 4000), rng)
@@ -44,7 +50,7 @@ def invented_passage(seconds: float, rng: np.random.Generator) -> Passage:
         return round(position.lat_deg, 7), round(position.lon_deg, 7)
 
     marks, landmarks = [], []
-    red_to_port, spacing_m = rng.random() < 0.6, rng.uniform(170, 280)
+    red_to_port, spacing_m = rng.random() < 0.6, rng.uniform(*spacings_m)
     gates_m = np.arange(rng.uniform(70, 150) - spacing_m, along_m[-1] - 2000, spacing_m)
     for gate, ahead_m in enumerate(gates_m):
         for side in -1, 1:
@@ -57,6 +63,8 @@ def invented_passage(seconds: float, rng: np.random.Generator) -> Passage:
             )
             name = f"Channel {2 * gate + 1 + (colour == 'red')}"
             at = lat_lon(ahead_m + rng.normal(0, 22), side * half_width_m * rng.uniform(0.9, 1.25))
+            if even:
+                shape, at = "pillar", lat_lon(ahead_m, side * half_width_m)
             light = (
                 f"Fl {colour[0].upper()} {2 + gate % 4}s" if shape in ("pillar", "stake") else None
             )

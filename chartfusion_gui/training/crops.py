@@ -39,7 +39,13 @@ class Crop:
 
 
 class CropMaker:
-    def __init__(self, real: Sequence[Backdrop], simulated: Sequence[Backdrop]) -> None:
+    def __init__(
+        self,
+        real: Sequence[Backdrop],
+        simulated: Sequence[Backdrop],
+        size_px: tuple[int, int] = (CROP_COLUMNS, CROP_ROWS),
+    ) -> None:
+        self._columns, self._rows = self._size_px = size_px
         self._real, self._simulated = real, simulated
         self._with_vessels = [
             b for b in real if any(label.kind == "vessel" for label in b.labels)
@@ -85,16 +91,14 @@ class CropMaker:
 
     def _cut(self, backdrop: Backdrop, simulated: bool, rng: np.random.Generator) -> Crop:
         size_px = np.array(backdrop.bgr.shape[1::-1], dtype=float)
-        smallest = max(CROP_ROWS / size_px[1], 0.2)
+        smallest = max(self._rows / size_px[1], 0.2)
         if backdrop.labels and rng.random() < (0.8 if simulated else 0.5):
             xyxy = backdrop.labels[rng.integers(len(backdrop.labels))].xyxy
             (width_px, height_px), focus = boxes.sizes(xyxy), boxes.centres(xyxy)
             largest = min(1.5, 175 / max(width_px, 1), 115 / max(height_px, 1))
             least = max(largest / 3.5, min(largest, 11 / max(width_px, height_px, 1)))
             zoom = log_uniform(rng, least, largest)
-            slack = (np.array([CROP_COLUMNS, CROP_ROWS]) - boxes.sizes(xyxy) * zoom).clip(
-                min=24
-            ) * 0.55
+            slack = (np.array(self._size_px) - boxes.sizes(xyxy) * zoom).clip(min=24) * 0.55
         else:
             zoom, slack = log_uniform(rng, min(smallest, 1.3), 1.3), np.array([40.0, 40.0])
             focus = rng.uniform(0.1, 0.9, 2) * size_px
@@ -105,7 +109,7 @@ class CropMaker:
             zoom = 1.0
         focus = focus + rng.uniform(-1, 1, 2) * slack / zoom
         # Keep to the picture where it is large enough, as a band mostly does.
-        half = np.minimum(np.array([CROP_COLUMNS, CROP_ROWS]) / 2 / zoom, size_px / 2)
+        half = np.minimum(np.array(self._size_px) / 2 / zoom, size_px / 2)
         focus = focus.clip(half * 0.9, size_px - half * 0.9)
 
         turn, stretch = (
@@ -115,22 +119,25 @@ class CropMaker:
         rotation = np.array([[math.cos(turn), -math.sin(turn)], [math.sin(turn), math.cos(turn)]])
         linear = rotation * (rng.choice([-1, 1]) * stretch, 1 / stretch) / zoom
         source_from_crop = np.column_stack(
-            [linear, focus - linear @ (CROP_COLUMNS / 2, CROP_ROWS / 2)]
+            [linear, focus - linear @ (self._columns / 2, self._rows / 2)]
         )
         over = min(4, math.ceil(0.8 / zoom))
         large = warp(
-            backdrop.bgr, source_from_crop / (over, over, 1), CROP_COLUMNS * over, CROP_ROWS * over
+            backdrop.bgr,
+            source_from_crop / (over, over, 1),
+            self._columns * over,
+            self._rows * over,
         )
-        bgr = cv2.resize(large, (CROP_COLUMNS, CROP_ROWS), interpolation=cv2.INTER_AREA)
+        bgr = cv2.resize(large, self._size_px, interpolation=cv2.INTER_AREA)
         mask_scale = np.array(backdrop.water.shape[::-1]) / size_px
         water = warp(
-            backdrop.water, source_from_crop * mask_scale[:, None], CROP_COLUMNS, CROP_ROWS
+            backdrop.water, source_from_crop * mask_scale[:, None], self._columns, self._rows
         )
         crop_from_source = cv2.invertAffineTransform(source_from_crop)
         moved = boxes.transformed(
             np.array([label.xyxy for label in backdrop.labels]).reshape(-1, 4), crop_from_source
         )
-        inside = boxes.areas(boxes.clipped(moved, CROP_COLUMNS, CROP_ROWS)) > 0
+        inside = boxes.areas(boxes.clipped(moved, self._columns, self._rows)) > 0
         labels = [replace(backdrop.labels[i], xyxy=moved[i]) for i in np.flatnonzero(inside)]
         return Crop(bgr, water, labels, backdrop.trust)
 
@@ -143,7 +150,7 @@ class CropMaker:
             left, top, right, bottom = label.xyxy.clip(min=0).astype(int)
             wet[top:bottom, left:right] = False
         places = []
-        for x in rng.uniform(2, CROP_COLUMNS - 2, count):
+        for x in rng.uniform(2, self._columns - 2, count):
             rows = np.flatnonzero(wet[8:, int(x)]) + 8
             if len(rows):
                 near_edge = min(int(rng.exponential(9)), len(rows) - 1)
