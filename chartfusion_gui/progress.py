@@ -11,3 +11,7 @@ Item = TypeVar("Item")
 
 def with_progress(items: Iterable[Item], doing: str, total: float | None = None) -> Iterable[Item]:
     return track(items, doing, total=total, console=Console(stderr=True))
+
+
+def tell(text: str) -> None:
+    Console(stderr=True).print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -9,7 +9,6 @@ from helpers import northbound, write_log
 
 from chartfusion_gui.datasets.aton import read_aton, to_fractions
 from chartfusion_gui.datasets.truth import read_truth
-from chartfusion_gui.evaluation.aton_set import queries_of
 from chartfusion_gui.evaluation.tally import Tally
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.voyage.opening import open_voyage
@@ -121,7 +120,7 @@ def aton(tmp_path):
 
 
 def test_aton_signs(aton):
-    x, y = boxes.centres(queries_of(read_aton(aton)[0], 960, 540).xyxy)[0]
+    x, y = boxes.centres(read_aton(aton)[0].queries((960, 540)).xyxy)[0]
     assert (x, y) == pytest.approx((480 - 204, 270 + 5 - 20 - 18), abs=4)
 
 
@@ -136,7 +135,7 @@ def test_predictions_are_written_without_labels(aton, cli):
         "--predictions",
         aton / "answers.jsonl",
     )
-    box = to_fractions(queries_of(read_aton(aton)[0], 960, 540).xyxy[0], 960, 540)
+    box = to_fractions(read_aton(aton)[0].queries((960, 540)).xyxy[0], 960, 540)
     expected = {
         "image": "00042",
         "queries": [{"index": 7, "visibility": 1.0, "box": pytest.approx(box, abs=1e-4)}],

@@ -10,7 +10,6 @@ from chartfusion_gui.fusion.tokens import tokens
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.training import backdrops, fusion_task, vision_loss
 from chartfusion_gui.training.crops import CropMaker
-from chartfusion_gui.training.detr import DetrFusion, export_detr
 from chartfusion_gui.training.fusion_network import FusionNetwork
 from chartfusion_gui.training.geometric_scenes import random_scene
 from chartfusion_gui.training.vision_network import VisionNetwork
@@ -70,7 +69,7 @@ def test_train_writes_a_usable_model_and_goes_on_from_its_checkpoint(cli, tmp_pa
     for steps in 2, 4:
         cli("train", "--part", "fusion", "--fusion-steps", steps, "--out", tmp_path / "model")
     log = (tmp_path / "model/fusion.log.jsonl").read_text().splitlines()
-    assert [json.loads(line)["step"] for line in log] == [1, 2, 3, 4]
+    assert [json.loads(line)["step"] for line in log] == [2, 4]
     scene = random_scene(np.random.default_rng(0))
     assert len(
         load_method(str(tmp_path / "model")).matcher(scene.queries, scene.aids).visibility
@@ -99,17 +98,3 @@ def test_no_held_out_picture_is_trained_on(tmp_path, monkeypatch):
     monkeypatch.setattr(backdrops, "water_masks", lambda images, _: [None] * len(images))
     used = backdrops.real_backdrops(backdrops.indexed_images(tmp_path), tmp_path)
     assert [chr(backdrop.bgr[0, 0, 0]) for backdrop in used] == ["a"]
-
-
-def test_the_papers_detr_has_its_size_and_exports(tmp_path):
-    network = DetrFusion().eval()
-    assert sum(p.numel() for p in network.parameters()) == pytest.approx(41.3e6, rel=0.01)
-    rgb, queries = torch.rand(1, 3, 64, 96), torch.rand(1, 3, 2)
-    with torch.no_grad():
-        expected = network(rgb, queries.flip(1))
-    export_detr(network, tmp_path / "detr.onnx", (96, 64), 3)
-    outputs = open_session(tmp_path / "detr.onnx").run(
-        None, {"rgb": rgb.numpy(), "queries": queries.numpy()}
-    )
-    for output, wanted in zip(outputs, expected, strict=True):
-        assert output == pytest.approx(wanted.flip(1).numpy(), abs=1e-4)

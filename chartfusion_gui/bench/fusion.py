@@ -24,9 +24,10 @@ _ROUNDS = 5
 
 def export_baseline(path: Path) -> None:
     """Untrained weights take as long as trained ones."""
-    from chartfusion_gui.training.detr import DetrFusion, export_detr
+    from chartfusion_gui.training.detr import DetrFusion
+    from chartfusion_gui.training.paper_network import export_paper_network
 
-    export_detr(DetrFusion(), path, PAPER_SIZE_PX, _QUERIES)
+    export_paper_network(DetrFusion(), path, PAPER_SIZE_PX)
 
 
 def _our_steps(voyage: Voyage) -> list[Callable[[], object]]:

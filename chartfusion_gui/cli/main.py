@@ -4,7 +4,13 @@ import sys
 
 import typer
 
-from chartfusion_gui.cli import model_commands, stereo_commands, voyage_commands, window_commands
+from chartfusion_gui.cli import (
+    model_commands,
+    stereo_commands,
+    teaching_commands,
+    voyage_commands,
+    window_commands,
+)
 from chartfusion_gui.errors import UserError, explain
 
 app = typer.Typer(
@@ -22,7 +28,9 @@ app.command()(voyage_commands.inspect)
 app.command()(voyage_commands.simulate)
 app.command()(model_commands.detect)
 app.command()(model_commands.evaluate)
-app.command()(model_commands.train)
+app.command()(teaching_commands.label)
+app.command()(teaching_commands.train)
+app.command()(teaching_commands.submit)
 app.command()(stereo_commands.calibrate)
 app.command("range")(stereo_commands.range_pair)
 app.command()(stereo_commands.verify)

@@ -1,21 +1,29 @@
 """Commands that run, score, train and time the networks."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chartfusion_gui.cli.options import Json, Method, Overwrite, printable, report, warn
+from chartfusion_gui.cli.options import (
+    METHODS,
+    Classes,
+    Json,
+    Method,
+    Overwrite,
+    class_list,
+    printable,
+    report,
+    warn,
+)
 from chartfusion_gui.errors import FileError, UserError, missing_extra, require_content
-from chartfusion_gui.outputs import new_file
+from chartfusion_gui.outputs import new_file, new_folder
 
+if TYPE_CHECKING:
+    from chartfusion_gui.evaluation.detection import Finder
 
-class Part(StrEnum):
-    BOTH = "both"
-    VISION = "vision"
-    FUSION = "fusion"
+_COCO_METHOD = "coco-detr"
 
 
 def detect(
@@ -61,67 +69,80 @@ def evaluate(
     path: Annotated[
         Path,
         typer.Argument(
-            help="An ATON-format set, a simulated voyage, or a folder with index.jsonl."
+            help="An ATON-format set, a simulated voyage, a YOLO set, or a folder with index.jsonl."
         ),
     ],
     split: Annotated[str | None, typer.Option(help="train, val or test. By default, val.")] = None,
-    method: Method = "fusion",
+    method: Annotated[
+        list[str] | None, typer.Option(help=f"{METHODS} May repeat. By default, fusion.")
+    ] = None,
     predictions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each image's answers here.")
     ] = None,
+    report_to: Annotated[
+        Path | None,
+        typer.Option("--report", metavar="DIR", help="Write a table, plots and the worst frames."),
+    ] = None,
+    classes: Classes = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Score a method by the ATON challenge's rule."""
-    from chartfusion_gui.evaluation.scoring import score
-    from chartfusion_gui.fusion.methods import load_method
+    """Score methods by the ATON challenge's rule, or a detector by its boxes."""
+    from chartfusion_gui.evaluation import reporting, scoring
+    from chartfusion_gui.fusion.methods import DEFAULT_METHOD, load_method
 
     require_content(path)
+    names = list(dict.fromkeys(method or [DEFAULT_METHOD]))
+    if predictions and len(names) > 1:
+        raise UserError("--predictions takes one --method.")
     if predictions:
         new_file(predictions, overwrite)
-    scores, answers = score(path, split, load_method(method))
+    if scoring.has_only_boxes(path):
+        if report_to or predictions:
+            raise FileError(path, "it has no chart queries, which --report and --predictions need.")
+        finders = {name: _finder(name) for name in names}
+        score_finder = scoring.detector_scorer(path, split, class_list(classes))
+        _print_scores({name: score_finder(finder) for name, finder in finders.items()}, as_json)
+        return
+    models = {name: load_method(name) for name in names}
+    score = scoring.scorer(path, split)
+    if report_to and not (overwrite and report_to.is_dir()):
+        new_folder(report_to)
+    outcomes = {name: score(model) for name, model in models.items()}
+    answers = outcomes[names[0]].predictions
     if predictions:
         predictions.write_text("".join(json.dumps(answer) + "\n" for answer in answers), "utf-8")
-    elif scores is None:
-        raise FileError(
-            path, "it has no labels to score against. Give --predictions FILE to keep the answers."
-        )
-    report(
-        {key: round(value, 4) for key, value in scores.items()}
-        if scores
-        else {"predictions": len(answers)},
-        as_json,
-    )
+    scores = {name: outcome.scores for name, outcome in outcomes.items() if outcome.scores}
+    if not scores:
+        if report_to or not predictions:
+            raise FileError(
+                path, "it has no labels to score against. --predictions FILE keeps the answers."
+            )
+        report({"predictions": len(answers)}, as_json)
+        return
+    if report_to:
+        reporting.write_report(outcomes, models, report_to)
+    _print_scores(scores, as_json)
 
 
-def train(
-    out: Annotated[
-        Path,
-        typer.Option(
-            metavar="DIR", help="For the model and its checkpoints. Training goes on from those."
-        ),
-    ],
-    data: Annotated[
-        Path | None, typer.Argument(help="A folder of image folders, each with an index.jsonl.")
-    ] = None,
-    part: Part = Part.BOTH,
-    vision_steps: Annotated[int, typer.Option(min=1)] = 13_000,
-    fusion_steps: Annotated[int, typer.Option(min=1)] = 6_000,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
-) -> None:
-    """Train the vision network and the fusion transformer, and export them to ONNX."""
+def _finder(method: str) -> "Finder":
+    from chartfusion_gui.fusion.methods import load_method
+
+    if method != _COCO_METHOD:
+        return load_method(method).detector
     try:
-        from chartfusion_gui.training.recipe import train_model
+        from chartfusion_gui.training.coco_boats import CocoBoats
     except ImportError as error:
-        raise UserError(missing_extra("Training")) from error
-    train_model(
-        data,
-        out,
-        vision_steps * (part is not Part.FUSION),
-        fusion_steps * (part is not Part.VISION),
-        seed,
-    )
-    print(f"Wrote the model to {out}. Use it with --method {out}")
+        raise UserError(missing_extra(_COCO_METHOD)) from error
+    return CocoBoats()
+
+
+def _print_scores(by_method: dict[str, dict[str, float]], as_json: bool) -> None:
+    rounded = {
+        method: {key: round(value, 4) for key, value in scores.items()}
+        for method, scores in by_method.items()
+    }
+    report(rounded if len(rounded) > 1 else next(iter(rounded.values())), as_json)
 
 
 def bench(as_json: Json = False) -> None:

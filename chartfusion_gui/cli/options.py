@@ -7,14 +7,19 @@ from typing import Annotated, Any
 
 import typer
 
+from chartfusion_gui.errors import UserError
+
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 Inputs = Annotated[
     list[Path],
     typer.Argument(metavar="PATH...", help="A voyage folder, or videos, logs, tracks and charts."),
 ]
-Method = Annotated[
-    str, typer.Option(help="fusion, projection, raycast, distance, or a folder that `train` wrote.")
+METHODS = "fusion, detr, rt-detr, distance, raycast, projection, or a folder that `train` wrote."
+Method = Annotated[str, typer.Option(help=METHODS)]
+Classes = Annotated[
+    str | None,
+    typer.Option(metavar="KINDS", help="What each YOLO class is, in order: aid,vessel,other."),
 ]
 ProfileName = Annotated[
     str | None,
@@ -26,6 +31,13 @@ Offset = Annotated[
         metavar="SECONDS", min=-1e6, max=1e6, help="Move the video this much later on the log."
     ),
 ]
+
+
+def class_list(classes: str | None) -> list[str]:
+    kinds = [kind.strip().casefold() for kind in classes.split(",")] if classes else []
+    if not set(kinds) <= {"aid", "vessel", "other"}:
+        raise UserError(f"--classes {classes}: each must be aid, vessel or other.")
+    return kinds
 
 
 def printable(text: str) -> str:

@@ -1,64 +1,75 @@
 """Runs a method over an ATON-format set, one frame at a time."""
 
-from collections.abc import Iterable
-from typing import Any
+import time
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
-from chartfusion_gui.datasets.aton import AtonSample, from_fractions, to_fractions
-from chartfusion_gui.evaluation.tally import Tally
-from chartfusion_gui.fusion.matchers import CLAIMED_FROM
+from chartfusion_gui.datasets.aton import AtonSample, size_of, to_fractions
+from chartfusion_gui.evaluation.detection import mean_average_precision
+from chartfusion_gui.evaluation.verdicts import Outcome, ScoredFrame, Verdict, tally_of
+from chartfusion_gui.fusion.baselines import by_projection
+from chartfusion_gui.fusion.image_matcher import ImageMatcher
+from chartfusion_gui.fusion.matchers import CLAIMED_FROM, Matches, Shot
 from chartfusion_gui.fusion.model import FusionModel
-from chartfusion_gui.fusion.queries import Doubt, Queries
-from chartfusion_gui.scene.features import Mark
+from chartfusion_gui.fusion.queries import Queries
+from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.vision.detections import AID, Detections
 from chartfusion_gui.vision.images import read_image
 
 
-def queries_of(sample: AtonSample, width_px: int, height_px: int) -> Queries:
-    """The format gives no colour or shape. Its boat had a satellite compass."""
-    known = sample.camera is not None
-    doubt = Doubt(
-        heading_deg=1.5 if known else 2.5,
-        tilt_deg=4.0 if sample.attitude is None else 0.6 if known else 3.0,
-        position_m=3.0,
-        focal_share=0.03 if known else 0.15,
-        height_share=0.2 if known else 0.35,
-    )
-    marks = [Mark(str(index), 0, 0) for index in sample.indices]
-    return Queries(
-        sample.view(width_px, height_px), doubt, marks, sample.range_m, sample.bearing_deg
-    )
+def answer(model: FusionModel, queries: Queries, shot: Shot) -> tuple[Detections | None, Matches]:
+    """The aids found and the matches, with the detector left out where the method ignores it."""
+    if isinstance(model.matcher, ImageMatcher) or model.matcher is by_projection:
+        return None, model.matcher(queries, None, shot)  # type: ignore[arg-type]
+    found, matches = model.look(shot.bgr, queries, shot.time_s)
+    return found.of_kind(AID), matches
 
 
-def evaluate_set(
-    samples: Iterable[AtonSample], model: FusionModel
-) -> tuple[dict[str, float] | None, list[dict[str, Any]]]:
-    """The scores, or None for a set without labels, and a prediction for each image."""
-    tally, predictions, labelled = Tally(), [], False
+def prediction(
+    image: str, indices: Sequence[int], visibility: Array, xyxy: Array, size_px: tuple[int, int]
+) -> dict[str, object]:
+    fractions = to_fractions(np.nan_to_num(xyxy).reshape(-1, 4), *size_px).round(5)
+    rows = zip(indices, visibility.tolist(), fractions.tolist(), strict=True)
+    return {
+        "image": image,
+        "queries": [{"index": index, "visibility": seen, "box": box} for index, seen, box in rows],
+    }
+
+
+def evaluate_set(samples: Iterable[AtonSample], model: FusionModel) -> Outcome:
+    outcome, times_ms = Outcome(), []
     for sample in samples:
-        bgr = read_image(sample.image)
-        size_px = bgr.shape[1], bgr.shape[0]
-        _, matches = model.look(bgr, queries_of(sample, *size_px))
-        xyxy = np.nan_to_num(matches.xyxy)
-        answers = zip(
-            sample.indices,
-            matches.visibility.tolist(),
-            to_fractions(xyxy, *size_px).round(5).tolist(),
-            strict=True,
+        bgr, name = read_image(sample.image), sample.image.stem
+        started_s = time.perf_counter()
+        queries = sample.queries(size_of(bgr))
+        shot = Shot(bgr, sample.notes.time_s if sample.notes else None)
+        aids, matches = answer(model, queries, shot)
+        times_ms.append((time.perf_counter() - started_s) * 1000)
+        outcome.predictions.append(
+            prediction(name, sample.indices, matches.visibility, matches.xyxy, size_of(bgr))
         )
-        queries = [
-            {"index": index, "visibility": visibility, "box": box}
-            for index, visibility, box in answers
-        ]
-        predictions.append({"image": sample.image.stem, "queries": queries})
         if sample.labels is not None:
-            labelled = True
-            for row, index in enumerate(sample.indices):
-                claimed = xyxy[row] if matches.visibility[row] >= CLAIMED_FROM else None
-                tally.add(
-                    claimed,
-                    from_fractions(sample.labels[index], *size_px)
-                    if index in sample.labels
-                    else None,
-                )
-    return tally.scores() if labelled else None, predictions
+            verdicts = _verdicts(queries, matches, sample.true_xyxy(size_of(bgr)))
+            picture = partial(read_image, sample.image)
+            outcome.frames.append(ScoredFrame(name, queries.view, verdicts, picture, aids))
+    outcome.latency_ms = float(np.median(times_ms))
+    if outcome.frames:
+        outcome.scores = tally_of(v for frame in outcome.frames for v in frame.verdicts).scores()
+        if found := [(f.aids, f.true_xyxy) for f in outcome.frames if f.aids is not None]:
+            outcome.scores |= mean_average_precision(found)
+    return outcome
+
+
+def _verdicts(queries: Queries, matches: Matches, true_xyxy: Array) -> list[Verdict]:
+    return [
+        Verdict(
+            mark.name or "",
+            float(queries.range_m[row]),
+            float(queries.bearing_deg[row]),
+            np.nan_to_num(matches.xyxy[row]) if matches.visibility[row] >= CLAIMED_FROM else None,
+            true_xyxy[row] if np.isfinite(true_xyxy[row, 0]) else None,
+        )
+        for row, mark in enumerate(queries.marks)
+    ]

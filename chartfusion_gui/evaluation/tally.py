@@ -25,11 +25,12 @@ class Tally:
         if claimed is not None and labelled is not None:
             self.overlaps.append(float(boxes.iou(claimed[None], labelled[None])[0, 0]))
 
+    def right(self, least_iou: float = STRICT_IOU) -> int:
+        return sum(overlap >= least_iou for overlap in self.overlaps)
+
     def scores(self) -> dict[str, float]:
         """A claim on a labelled query with a poor box is both a false claim and a miss."""
-        strict, loose = (
-            sum(overlap >= least for overlap in self.overlaps) for least in (STRICT_IOU, LOOSE_IOU)
-        )
+        strict, loose = self.right(), self.right(LOOSE_IOU)
         half_total = max(self.claims + self.labels, 1) / 2
         miou = float(np.mean(self.overlaps)) if self.overlaps else 0.0
         return {

@@ -1,109 +1,94 @@
-"""The paper's DETR fusion transformer: chart marks take the place of DETR's object queries."""
+"""The paper's fusion transformer based on DETR."""
 
-import math
-from pathlib import Path
-
-import timm
 import torch
 from torch import Tensor, nn
-from torchvision.ops import MLP
+from transformers import DetrConfig, DetrForObjectDetection
+from transformers.models.detr import modeling_detr
 
-from chartfusion_gui.training.onnx_export import export_onnx
+from chartfusion_gui.training.paper_network import (
+    SMALL_BACKBONE,
+    Answers,
+    Backbone,
+    attention_mask,
+    box_head,
+    query_embedding,
+)
 
-_WIDTH = 256
-_HEADS = 8
-_HIDDEN = 2048
-_LAYERS = 6
-
-
-def _sine_positions(rows: int, columns: int) -> Tensor:
-    rates = 10_000 ** (-torch.arange(_WIDTH // 4) / (_WIDTH // 4))
-
-    def waves(count: int) -> Tensor:
-        phase = (torch.arange(count) + 1)[:, None] / count * 2 * math.pi * rates
-        return torch.stack([phase.sin(), phase.cos()], -1).flatten(1)
-
-    grid = [waves(rows)[:, None].expand(-1, columns, -1), waves(columns)[None].expand(rows, -1, -1)]
-    return torch.cat(grid, -1).flatten(0, 1)
-
-
-class _Attention(nn.Module):
-    """Attention, a residual and a norm. DETR adds positions to queries and keys, not to values."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.attend = nn.MultiheadAttention(_WIDTH, _HEADS, dropout=0.1, batch_first=True)
-        self.norm = nn.LayerNorm(_WIDTH)
-
-    def forward(
-        self,
-        tokens: Tensor,
-        query: Tensor,
-        key: Tensor,
-        value: Tensor,
-        padding: Tensor | None = None,
-    ) -> Tensor:
-        attended, _ = self.attend(query, key, value, key_padding_mask=padding, need_weights=False)
-        return torch.as_tensor(self.norm(tokens + attended))
-
-
-class _Layer(nn.Module):
-    def __init__(self, decodes: bool) -> None:
-        super().__init__()
-        self.among = _Attention()
-        self.across = _Attention() if decodes else None
-        self.feed = MLP(_WIDTH, [_HIDDEN, _WIDTH], dropout=0.1)
-        self.norm = nn.LayerNorm(_WIDTH)
-
-    def forward(
-        self,
-        tokens: Tensor,
-        positions: Tensor,
-        picture: Tensor | None = None,
-        padding: Tensor | None = None,
-    ) -> Tensor:
-        placed = tokens + positions if picture is None else tokens
-        tokens = self.among(tokens, placed, placed, tokens, padding)
-        if self.across and picture is not None:
-            tokens = self.across(tokens, tokens, picture + positions, picture)
-        return torch.as_tensor(self.norm(tokens + self.feed(tokens)))
+PRETRAINED_DETR = "facebook/detr-resnet-50"
+_SMALL = {
+    "d_model": 64,
+    "encoder_layers": 1,
+    "decoder_layers": 3,
+    "encoder_attention_heads": 4,
+    "decoder_attention_heads": 4,
+    "encoder_ffn_dim": 128,
+    "decoder_ffn_dim": 128,
+    "dropout": 0.0,
+}
 
 
 class DetrFusion(nn.Module):
     """Takes RGB from 0 to 1, and queries of range / 1000 m and bearing / 180 degrees.
 
-    Returns each query's visibility, and its box as centre and size in fractions of the picture.
+    The `small` form has a frozen mobile backbone, read at stride 16, and a narrow transformer.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, small: bool = False, binned: bool = False, pretrained: bool = False) -> None:
         super().__init__()
-        self.backbone = timm.create_model("resnet50", num_classes=0, global_pool="")
-        self.narrow = nn.Conv2d(2048, _WIDTH, 1)
-        self.embed = MLP(2, [_WIDTH // 2, _WIDTH])
-        self.encoder = nn.ModuleList(_Layer(decodes=False) for _ in range(_LAYERS))
-        self.decoder = nn.ModuleList(_Layer(decodes=True) for _ in range(_LAYERS))
-        self.norm = nn.LayerNorm(_WIDTH)
-        self.visibility = nn.Linear(_WIDTH, 1)
-        self.box = MLP(_WIDTH, [_WIDTH, _WIDTH, 4])
+        config = DetrConfig(**(_SMALL if small else {}))  # type: ignore[arg-type]
+        config._attn_implementation = "eager"  # The fused kind does not say where it attends.
+        width = config.d_model
+        self.backbone = (
+            Backbone(SMALL_BACKBONE, (3,), pretrained)
+            if small
+            else Backbone("resnet50", (4,), False)
+        )
+        self.narrow = nn.Conv2d(self.backbone.channels[0], width, 1)
+        self.positions = modeling_detr.DetrSinePositionEmbedding(width // 2, normalize=True)
+        self.embed = query_embedding(width, binned)
+        self.encoder = nn.ModuleList(
+            modeling_detr.DetrEncoderLayer(config) for _ in range(config.encoder_layers)
+        )
+        self.decoder = nn.ModuleList(
+            modeling_detr.DetrDecoderLayer(config) for _ in range(config.decoder_layers)
+        )
+        self.norm = nn.LayerNorm(width)
+        self.visibility = nn.Linear(width, 1)
+        self.box = box_head(width)
+        if pretrained and not small:
+            self._start_from(DetrForObjectDetection.from_pretrained(PRETRAINED_DETR))
 
-    def forward(
-        self, rgb: Tensor, queries: Tensor, padding: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        features = self.narrow(self.backbone(rgb))
-        positions = _sine_positions(int(features.shape[2]), int(features.shape[3]))
-        picture, tokens = features.flatten(2).transpose(1, 2), self.embed(queries)
+    def _start_from(self, detector: DetrForObjectDetection) -> None:
+        detr = detector.model
+        for ours, theirs in [
+            (self.backbone.body, detr.backbone.model),
+            (self.narrow, detr.input_projection),
+            (self.encoder, detr.encoder.layers),
+            (self.decoder, detr.decoder.layers),
+            (self.norm, detr.decoder.layernorm),
+        ]:
+            ours.load_state_dict(dict(theirs.state_dict()))
+
+    def forward(self, rgb: Tensor, queries: Tensor, padding: Tensor | None = None) -> Answers:
+        features = self.narrow(self.backbone(rgb)[0])
+        rows, columns = int(features.shape[2]), int(features.shape[3])
+        grid = self.positions(torch.Size([1, 1, rows, columns]), rgb.device, rgb.dtype)
+        picture, positions = (part.flatten(2).transpose(1, 2) for part in (features, grid))
         for layer in self.encoder:
-            picture = layer(picture, positions)
-        for layer in self.decoder:
-            tokens = layer(tokens, positions, picture, padding)
-        tokens = self.norm(tokens)
-        return self.visibility(tokens)[..., 0].sigmoid(), self.box(tokens).sigmoid()
+            picture = layer(picture, None, positions)
 
+        # Queries get no positional encoding: their order means nothing.
+        tokens, decoded, weights = self.embed(queries), [], []
+        last = self.decoder[-1].get_submodule("encoder_attn")
+        with last.register_forward_hook(lambda _module, _inputs, output: weights.append(output[1])):
+            for layer in self.decoder:
+                tokens = layer(tokens, attention_mask(padding), positions, None, picture)
+                decoded.append(self.norm(tokens))
 
-def export_detr(network: DetrFusion, path: Path, size_px: tuple[int, int], queries: int) -> None:
-    """For one size of picture and one count of queries, which lets ONNX Runtime run it fastest."""
-    inputs = {
-        "rgb": torch.zeros(1, 3, size_px[1], size_px[0]),
-        "queries": torch.zeros(1, queries, 2),
-    }
-    export_onnx(network, path, inputs, ["visibility", "boxes"], {})
+        y, x = torch.cartesian_prod(
+            (torch.arange(rows) + 0.5) / rows, (torch.arange(columns) + 0.5) / columns
+        ).T.to(rgb.device)
+        weight = weights[0].mean(1)
+        attention = torch.stack([x.expand_as(weight), y.expand_as(weight), weight], -1)
+        layers = torch.stack(decoded)
+        return Answers(self.visibility(layers)[..., 0], self.box(layers).sigmoid(), attention)

@@ -12,8 +12,10 @@ from PySide6.QtWidgets import QApplication
 
 from chartfusion_gui.errors import FileError, UserError
 from chartfusion_gui.fusion.model import FusionModel
+from chartfusion_gui.labelling.session import Session
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.settings.profiles import profile_left_live
+from chartfusion_gui.ui.labelling.window import LabelWindow
 from chartfusion_gui.ui.main_window import MainWindow
 from chartfusion_gui.ui.theme import apply_theme
 from chartfusion_gui.voyage.voyage import Voyage
@@ -42,7 +44,7 @@ def application(needs_screen: bool = True) -> QApplication:
     return app
 
 
-def run(app: QApplication, window: MainWindow) -> None:
+def run(app: QApplication, window: MainWindow | LabelWindow) -> None:
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.quit))
     # Python notices a signal only while it is running code of its own.
@@ -92,3 +94,7 @@ def show_replay(voyage: Voyage, model: FusionModel, at_s: float, screenshot: Pat
         raise FileError(
             screenshot, "the picture could not be written. Use a name that ends in .png."
         )
+
+
+def show_labelling(session: Session) -> None:
+    run(application(), LabelWindow(session))

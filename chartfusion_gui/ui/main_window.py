@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QMessageBox, QStackedWidget
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.chart.reader import read_charts
 from chartfusion_gui.errors import UserError, explain
-from chartfusion_gui.fusion.methods import load_method
+from chartfusion_gui.fusion.methods import CARD_FILE, load_method
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.pipeline.player import Player
 from chartfusion_gui.settings import profiles
 from chartfusion_gui.settings.profiles import Profile
+from chartfusion_gui.ui.attention_view import AttentionView
 from chartfusion_gui.ui.background import Background
 from chartfusion_gui.ui.live_page import LivePage
 from chartfusion_gui.ui.replay_page import ReplayPage
@@ -42,12 +43,16 @@ class MainWindow(QStackedWidget):
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
 
     def open_paths(self, paths: list[Path]) -> None:
-        if self.go_home():
+        if not self.go_home():
+            return
+        if len(paths) == 1 and (paths[0] / CARD_FILE).is_file():
+            self.start.methods.choose(str(paths[0].resolve()))
+        else:
             self.start.message.setText("Opening…")
             Background(
                 self,
                 "Opening",
-                lambda: (open_voyage(paths), load_method()),
+                lambda: (open_voyage(paths), load_method(self.start.methods.method)),
                 lambda opened: self.replay(*opened).player.play(),
                 self.start.message.setText,
             )
@@ -64,7 +69,7 @@ class MainWindow(QStackedWidget):
                 chart = read_charts(chosen.charts)
             except UserError as error:
                 chart = Chart(problems=[f"No chart is loaded. {error}"])
-            return chart, load_method()
+            return chart, load_method(self.start.methods.method)
 
         def loaded(parts: tuple[Chart, FusionModel]) -> None:
             try:
@@ -77,6 +82,7 @@ class MainWindow(QStackedWidget):
 
     def replay(self, voyage: Voyage, model: FusionModel) -> ReplayPage:
         page = ReplayPage(Player(voyage, model), self.go_home)
+        AttentionView(page, model)
         self._turn_to(page, voyage.title)
         return page
 

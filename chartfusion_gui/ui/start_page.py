@@ -9,6 +9,7 @@ from chartfusion_gui import bundled
 from chartfusion_gui.drawing import palette
 from chartfusion_gui.settings.profiles import Profile, saved_profiles
 from chartfusion_gui.ui import theme
+from chartfusion_gui.ui.method_choice import MethodChoice
 
 
 class StartPage(QWidget):
@@ -46,6 +47,13 @@ class StartPage(QWidget):
             control.setMinimumSize(170, 52)
             live_row.addWidget(control)
         live_row.addStretch()
+        self.methods = MethodChoice()
+        self.methods.said.connect(self.message.setText)
+        method_row = QHBoxLayout()
+        method_row.addStretch()
+        method_row.addWidget(theme.label("Match marks with", colour=palette.MUTED))
+        method_row.addWidget(self.methods)
+        method_row.addStretch()
         emblem = QLabel(pixmap=theme.icon("buoy", palette.GOOD).pixmap(48))
         column = QVBoxLayout(self)
         column.setSpacing(14)
@@ -73,6 +81,7 @@ class StartPage(QWidget):
             self.message,
         )
         column.addStretch(2)
+        column.addLayout(method_row)
         centred(
             theme.label(
                 "An aid to keeping a lookout, not certified navigation equipment.",

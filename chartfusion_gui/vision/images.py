@@ -18,3 +18,12 @@ def read_image(path: Path, flags: int = cv2.IMREAD_COLOR) -> Array:
     if image is None:
         raise FileError(path, "not a picture that can be read. Use JPEG, PNG, TIFF or WebP.")
     return image
+
+
+def picture_files(folder: Path, pattern: str = "*") -> list[Path]:
+    """Without the hidden copies that macOS leaves on other file systems."""
+    return sorted(
+        path
+        for path in folder.glob(pattern)
+        if path.suffix.lower() in PICTURE_SUFFIXES and not path.name.startswith(".")
+    )

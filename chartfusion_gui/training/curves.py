@@ -1,0 +1,26 @@
+"""A run's losses and scores, as a picture that is kept up to date."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+
+def draw_curves(log: Path, picture: Path) -> None:
+    entries = []
+    for line in log.read_text().splitlines():
+        with suppress(json.JSONDecodeError):  # A run can be stopped in the middle of a line.
+            entries.append(json.loads(line))
+    figure = Figure(figsize=(10, 3.6), layout="constrained")
+    losses, scores = figure.subplots(1, 2)
+    for name in dict.fromkeys(key for entry in entries for key in entry):
+        if name not in ("step", "time"):
+            points = {entry["step"]: entry[name] for entry in entries if name in entry}
+            axes = losses if name.endswith("_loss") else scores
+            axes.plot(*zip(*sorted(points.items()), strict=True), ".-", label=name)
+    for axes, title in (losses, "Training loss"), (scores, "On the held-out data"):
+        axes.set(title=title, xlabel="Step")
+        if axes.lines:
+            axes.legend()
+    figure.savefig(picture)
