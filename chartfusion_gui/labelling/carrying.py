@@ -9,12 +9,14 @@ from chartfusion_gui.geometry.frames import Array, wrap_deg
 from chartfusion_gui.labelling.sheet import Sheet, SheetBox
 from chartfusion_gui.vision.cuts import warp
 
-_LEAST_LIKENESS = 0.7
+_LEAST_LIKENESS = 0.72
 _SEARCH_DEG = 0.6
 _LEAST_HEIGHT_PX = 5.0
-_SURROUND = 0.25
+_SURROUND = 0.2
 # Patches are compared at about this height, which places a small box to a fraction of a pixel.
 _PATCH_PX = 40
+# The shore that slides past behind a mark differs more in lightness than in colour.
+_WEIGHTS = np.array([0.3, 1, 1], np.float32)
 
 
 def carried(
@@ -57,6 +59,7 @@ def _best_place(
         scale = boxes.sizes(around)[1] / _PATCH_PX
         corner = boxes.centres(around) - sides_px * scale / 2
         pixels = warp(bgr, np.column_stack([np.eye(2) * scale, corner]), *sides_px.tolist())
+        pixels = cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_BGR2LAB) * _WEIGHTS, (0, 0), 1.0)
         # Without each row's usual colour, the horizon no longer matches itself all the way along.
         return np.asarray(pixels - np.median(pixels, axis=1, keepdims=True), dtype=np.float32)
 

@@ -27,14 +27,15 @@ _SMALL = {
     "decoder_attention_heads": 3,
     "decoder_ffn_dim": 128,
 }
-_FIRST_BOX_LOGIT = -2.0
+# The first layer reads a window a quarter of the picture across, and then boxes something small.
+_WINDOW_LOGIT, _SHRINK_LOGIT = -1.0, -1.5
 
 
 class RtDetrFusion(nn.Module):
     """Takes what DetrFusion does, with the picture's sides multiples of 32.
 
-    Each query proposes a box from its range and bearing. Each layer reads `points` places around
-    that box, for each head and scale, and refines it.
+    Each query proposes a window from its range and bearing. Each layer reads `points` places around
+    the last box, for each head and scale, and refines it.
     """
 
     def __init__(
@@ -55,7 +56,7 @@ class RtDetrFusion(nn.Module):
         self.encoder = modeling_rt_detr.RTDetrHybridEncoder(config)
         self.into_decoder = projections([width] * len(self.backbone.channels))
         self.embed = query_embedding(width, binned)
-        self.propose = nn.Linear(width, 4)
+        self.propose = nn.Linear(width, 2)
         self.place = MLP(4, [2 * width, width])
         decoder = modeling_rt_detr.RTDetrDecoder(config)
         self.decoder = decoder.layers
@@ -64,7 +65,7 @@ class RtDetrFusion(nn.Module):
         for head in self.propose, *self.refine:
             for parameter in list(head.parameters())[-2:]:
                 nn.init.zeros_(parameter)
-        self.propose.bias.data[2:] = _FIRST_BOX_LOGIT
+        list(self.refine[0].parameters())[-1].data[2:] = _SHRINK_LOGIT
 
     def forward(self, rgb: Tensor, queries: Tensor, padding: Tensor | None = None) -> Answers:
         maps = [f(x) for f, x in zip(self.into_encoder, self.backbone(rgb), strict=True)]
@@ -74,7 +75,7 @@ class RtDetrFusion(nn.Module):
         picture = torch.cat([level.flatten(2) for level in maps], 2).transpose(1, 2)
 
         tokens, logits, found, sampled = self.embed(queries), [], [], []
-        box_logits = self.propose(tokens)
+        box_logits = nn.functional.pad(self.propose(tokens), (0, 2), value=_WINDOW_LOGIT)
         last = self.decoder[-1].get_submodule("encoder_attn.attn")
         with last.register_forward_pre_hook(lambda _module, inputs: sampled.extend(inputs[4:6])):
             for layer, visibility, refine in zip(
