@@ -73,6 +73,7 @@ def test_confident_tracks_become_model_labelled_labels_and_nothing_else_is_taugh
 
 
 def test_a_checked_frame_is_written_in_the_challenges_own_signs(session):
+    clear(session)
     session.accept()
     sheet, split = session.sheets[0], session.store.folder / "train"
     queries, imu = (
@@ -85,6 +86,21 @@ def test_a_checked_frame_is_written_in_the_challenges_own_signs(session):
     assert imu[:2] == pytest.approx([-sheet.attitude.roll_deg, -sheet.attitude.pitch_deg], abs=1e-3)
     read_back = read_aton(session.store.folder)[0].queries(sheet.size_px)
     assert read_back.xyxy[ahead] == pytest.approx(sheet.queries().xyxy[ahead], abs=0.1)
+
+
+def test_a_mark_is_not_taught_as_invisible_while_a_box_near_it_is_unsettled(session):
+    def taught():
+        return read_aton(session.store.folder)[0].notes.marks
+
+    box = next(row for row, box in enumerate(session.sheet.boxes) if box.mark is not None)
+    mark = session.sheet.marks[session.sheet.boxes[box].mark]
+    unsettled = session.sheet.boxes[box].model_copy(update={"mark": None})
+    session.sheets[0] = session.sheet.model_copy(update={"boxes": (unsettled,)})
+    session.accept()
+    assert mark not in taught()
+    session.go_to(0)
+    session.delete(0)
+    assert mark in taught()
 
 
 def test_a_drawn_pairing_is_carried_along_its_track_and_undone_in_one_step(session, harbour):

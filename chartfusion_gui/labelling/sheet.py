@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from chartfusion_gui.datasets.aton import Camera, Origin
-from chartfusion_gui.fusion.queries import Queries
+from chartfusion_gui.fusion.queries import Queries, angles_of
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.boxes import Box
-from chartfusion_gui.geometry.frames import Attitude
+from chartfusion_gui.geometry.frames import Attitude, wrap_deg
 from chartfusion_gui.geometry.geodesy import Position
 from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.scene.scene import Mode
@@ -66,11 +66,17 @@ class Sheet(Stored):
         """
         queries = self.queries()
         half_view_deg = queries.view.lens.field_of_view_deg / 2
-        outside = np.abs(queries.off_axis_deg) > half_view_deg + 2.5 * queries.bearing_sigma_deg
+        reach_deg = 2.5 * queries.bearing_sigma_deg
+        outside = np.abs(queries.off_axis_deg) > half_view_deg + reach_deg
+        # A box that was neither paired nor deleted may be any mark near it.
+        open_xyxy = np.array([box.xyxy for box in self.boxes if box.suggested]).reshape(-1, 4)
+        gap_deg = wrap_deg(angles_of(queries.view, open_xyxy)[0] - queries.bearing_deg[:, None])
+        in_doubt = (np.abs(gap_deg) < reach_deg[:, None]).any(axis=1)
+        in_doubt[list(self.unclear)] = True
         rows = [
             row
             for row in range(len(queries))
-            if row in self.labels or outside[row] or (self.checked and row not in self.unclear)
+            if row in self.labels or outside[row] or (self.checked and not in_doubt[row])
         ]
         return replace(
             queries,

@@ -37,7 +37,7 @@ from chartfusion_gui.vision.detector import Detector
 _SHIPPED_STEPS = {"vision": 13_000, "fusion": 6_000}
 _TUNING_STEPS = {"vision": 600, "fusion": 300}
 _DISTANCE_STEPS = 1500
-_STEPS_A_VALIDATION, _MOST_VALIDATIONS = 150, 10
+_MOST_VALIDATIONS = 10
 _MOST_CHECKED = 300
 _SMALL_RATE = 1e-3
 
@@ -76,7 +76,7 @@ def train_model(order: Order) -> bool:
         processes.from_first(partial(_prepare, order, labels))
         for make_task, steps in stages:
             torch.manual_seed(order.seed)
-            validations = min(math.ceil(steps / _STEPS_A_VALIDATION), _MOST_VALIDATIONS)
+            validations = min(math.ceil(math.sqrt(steps) / 8), _MOST_VALIDATIONS)
             fit(make_task(), steps, validations, order.out, order.seed)
         return processes.rank() == 0
 

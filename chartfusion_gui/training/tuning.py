@@ -23,7 +23,7 @@ from chartfusion_gui.vision.detector import DETECTOR_FILE
 
 Validate = Callable[[Path], dict[str, float]]
 
-_CROPS, _FRESH_CROPS = 12, 24
+_CROPS = 8
 _DETECTOR_RATE, _FRESH_DETECTOR_RATE, _BACKBONE_SHARE = 4e-4, 2.5e-3, 0.2
 _TRANSFORMER_RATE = 2e-4
 # The rest are random scenes, which keep it able in crowds that the owner has not yet met.
@@ -43,7 +43,7 @@ def detector_tuning(
 
     def batch_losses(rng: np.random.Generator) -> dict[str, Tensor]:
         network.train(fresh)  # A loaded network's batch norms are folded into its weights.
-        crops = [maker.make(rng) for _ in range(_FRESH_CROPS if fresh else _CROPS)]
+        crops = [maker.make(rng) for _ in range(_CROPS)]
         target = vision_loss.batch(crops)
         return vision_loss.losses(network(target["bgr"]), target)
 

@@ -34,7 +34,10 @@ from chartfusion_gui.ui import theme
 from chartfusion_gui.ui.birds_eye import BirdsEye
 from chartfusion_gui.ui.labelling.box_view import BoxView
 
-_HINT = "Drag to draw a box. Click a box, then its mark. Wheel to zoom, right button to pan."
+_HINT = (
+    "Drag to draw a box. Click a box, then its mark. Wheel to zoom, right button to pan. "
+    "Accept takes the suggestions, and says that no other mark is visible."
+)
 
 
 class _ChartView(BirdsEye):
@@ -227,7 +230,9 @@ class LabelWindow(QWidget):
             f"{sheet.mode.upper()}  ·  {session.stems[session.at]}  ·  frame {session.at + 1} of "
             f"{counts['frames']}  ·  {'checked' if sheet.checked else 'not checked'}"
         )
-        self.progress.setText("{checked} checked, {labels} labels, all saved".format(**counts))
+        self.progress.setText(
+            "Checked {checked}  ·  labels {labels}  ·  all saved".format(**counts)
+        )
         with QSignalBlocker(self.frames):
             self.frames.setValue(session.at)
         self.picture.show_sheet(sheet, session.picture(session.at), self.box, self.mark)
@@ -247,9 +252,10 @@ class LabelWindow(QWidget):
         self.chart.show_scene(scene, situation, np.empty((0, 3)), selected)
 
         states = {box.mark: "suggested" if box.suggested else box.origin for box in sheet.boxes}
+        decided = sheet.decided()[1]
         self.marks.clear()
         for row, shown in enumerate(marks):
-            state = states.get(row, "not visible" if sheet.checked else "no box")
+            state = states.get(row, "not visible" if row in decided else "no box")
             name, range_text = phrases.short_name(shown.mark), phrases.distance(shown.place.range_m)
             parts = [name, " ".join(shown.mark.colours), range_text, state]
             item = QListWidgetItem("  ·  ".join(filter(None, parts)), self.marks)
