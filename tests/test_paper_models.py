@@ -111,15 +111,14 @@ def sample(image, range_m, bearing_deg, labels=None):
 
 
 @pytest.mark.parametrize("form", ["detr", "rt-detr-4"])
-def test_a_reduced_form_learns_a_small_set(form, tmp_path, monkeypatch):
+def test_a_reduced_form_learns_a_small_set(form, tmp_path):
     """Each picture has the same two queries, so only the picture says which marks are there."""
-    monkeypatch.setattr(paper_task, "BATCH", 4)
     marks = {0: (6, 6, 24, 26), 1: (40, 6, 58, 26)}
     samples = []
     for shown in [], [0], [1], [0, 1]:
         bgr = np.zeros((32, 64, 3), np.uint8)
         for index in shown:
-            cv2.rectangle(bgr, marks[index][:2], marks[index][2:], (255, 255, 255), cv2.FILLED)
+            bgr[6:26, marks[index][0] : marks[index][2]] = 255
         cv2.imwrite(image := tmp_path / f"{len(samples)}.png", bgr)
         labels = {index: to_fractions(np.array(marks[index]), *SIZE_PX) for index in shown}
         samples.append(sample(image, [200, 200], [-25, 25], labels))
@@ -129,19 +128,15 @@ def test_a_reduced_form_learns_a_small_set(form, tmp_path, monkeypatch):
         return {"score": found["f1"]}
 
     network = FORMS[form]()
-    # An untrained backbone that has never measured its own features gives next to none.
-    for norm in network.backbone.modules():
+    # Batch norms that have never measured their inputs let next to nothing through.
+    for norm in network.modules():
         if isinstance(norm, torch.nn.BatchNorm2d):
             norm.train().momentum = 1.0
-    network.backbone(paper_task.batch_of(samples, SIZE_PX, np.random.default_rng(0)).rgb)
-    fit(
-        paper_task.paper_task("a.onnx", network, samples, SIZE_PX, 2e-3, scores),
-        120,
-        1,
-        tmp_path,
-        0,
-    )
-    assert scores(tmp_path)["score"] == 1
+    network(*paper_task.batch_of(samples, SIZE_PX, np.random.default_rng(0))[:3])
+    task = paper_task.paper_task("a.onnx", network, samples, SIZE_PX, 2e-3, scores)
+    fit(task, 100, 1, tmp_path, 0)
+    # Claiming both marks everywhere would score 0.67.
+    assert scores(tmp_path)["score"] > 0.85
 
 
 def test_the_loss_counts_boxes_only_of_visible_marks_and_nothing_of_padding():

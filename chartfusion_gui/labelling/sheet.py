@@ -71,7 +71,7 @@ class Sheet(Stored):
         # A box that was neither paired nor deleted may be any mark near it.
         open_xyxy = np.array([box.xyxy for box in self.boxes if box.suggested]).reshape(-1, 4)
         gap_deg = wrap_deg(angles_of(queries.view, open_xyxy)[0] - queries.bearing_deg[:, None])
-        in_doubt = (np.abs(gap_deg) < reach_deg[:, None]).any(axis=1)
+        in_doubt = np.asarray((np.abs(gap_deg) < reach_deg[:, None]).any(axis=1))
         in_doubt[list(self.unclear)] = True
         rows = [
             row

@@ -33,6 +33,11 @@ def ramped_pace(step: int, steps: int) -> float:
     return min(1.0, step / warm_up, (steps + 1 - step) / (steps * _DECAY_SHARE))
 
 
+def step_generator(seed: int, step: int, rank: int) -> np.random.Generator:
+    """So that a run which is taken up again draws the batches that it would have drawn."""
+    return np.random.default_rng([seed, step, 0, 0, rank])
+
+
 @dataclass(frozen=True)
 class Task:
     """One network to train.
@@ -134,7 +139,7 @@ def fit(task: Task, steps: int, validations: int, out: Path, seed: int) -> None:
         for step in remaining:
             for group, (_, rate) in zip(run.optimiser.param_groups, task.rates, strict=True):
                 group["lr"] = rate * task.pace(step, steps)
-            parts = losses(np.random.default_rng([seed, step, 0, 0, rank]))
+            parts = losses(step_generator(seed, step, rank))
             run.optimiser.zero_grad()
             torch.stack(list(parts.values())).sum().backward()
             if not nn.utils.clip_grad_norm_(network.parameters(), 5.0).isfinite():
