@@ -55,8 +55,8 @@ def require_content(path: Path, limit_mb: int | None = None) -> None:
         )
 
 
-def missing_extra(need: str) -> str:
-    return f'{need} needs more packages. In the ChartFusion folder, run: pip install ".[train]"'
+def missing_extra(need: str, extra: str = "train") -> str:
+    return f'{need} needs more packages. In the ChartFusion folder, run: pip install ".[{extra}]"'
 
 
 def explain(error: UserError | OSError) -> str:

@@ -9,7 +9,10 @@ from chartfusion_gui.errors import FileError
 from chartfusion_gui.settings.boat import Mount
 from chartfusion_gui.stereo.calibration_files import read_calibration
 from chartfusion_gui.stereo.chessboard import Board, in_order_of
-from chartfusion_gui.stereo.disparity import METHODS, row_offset_px
+from chartfusion_gui.stereo.correlation import by_correlation
+from chartfusion_gui.stereo.drift import measure_drift
+from chartfusion_gui.stereo.rectifying import Rectifier
+from chartfusion_gui.stereo.sift import by_sift
 from chartfusion_gui.traffic.track_tables import read_track
 from chartfusion_gui.traffic.verification import verify
 from chartfusion_gui.voyage.opening import open_voyage
@@ -36,7 +39,7 @@ def shifted(picture, disparity_px):
     )
 
 
-@pytest.mark.parametrize("method", METHODS.values())
+@pytest.mark.parametrize("method", [by_correlation, by_sift])
 def test_the_object_is_ranged_and_not_the_background_in_its_box(method):
     mask = np.zeros((240, 480), np.uint8)
     mask[92:140, 305:375] = 1
@@ -47,7 +50,7 @@ def test_the_object_is_ranged_and_not_the_background_in_its_box(method):
     assert method(left, darker_right, BOX).value_px == pytest.approx(23.4, abs=0.15)
 
 
-@pytest.mark.parametrize("method", METHODS.values())
+@pytest.mark.parametrize("method", [by_correlation, by_sift])
 @pytest.mark.parametrize(
     "right", [texture(2), texture(1), texture(1) * 0], ids=["unrelated", "at infinity", "blank"]
 )
@@ -85,9 +88,9 @@ def test_row_offsets_of_real_maritime_pairs(data):
         left, right = (
             cv2.imread(folder / pair[side], cv2.IMREAD_GRAYSCALE) for side in ("left", "right")
         )
-        assert row_offset_px(left, right) == pytest.approx(pair["median_row_offset_px"], abs=0.5), (
-            pair["left"]
-        )
+        assert measure_drift(left, right).median_rows_px == pytest.approx(
+            pair["median_row_offset_px"], abs=0.5
+        ), pair["left"]
 
 
 def test_a_real_rig_is_calibrated_and_then_ranges_its_board(data, cli, tmp_path):
@@ -103,10 +106,12 @@ def test_a_real_rig_is_calibrated_and_then_ranges_its_board(data, cli, tmp_path)
     assert json.loads(cli("inspect", out, "--json"))["baseline_m"] == found["baseline_m"]
 
     rig, board = read_calibration(out), Board(9, 6, 0.025)
-    *pair, focal_px = rig.rectified(
-        *(cv2.imread(folder / f"{side}01.jpg", cv2.IMREAD_GRAYSCALE) for side in ("left", "right"))
+    rectifier = Rectifier(rig.raw_pair(), rig.left.size_px)
+    left, right = (
+        board.find(getattr(rectifier, side)(cv2.imread(folder / f"{side}01.jpg", 0)))
+        for side in ("left", "right")
     )
-    left, right = (board.find(picture) for picture in pair)
+    focal_px = rectifier.focal_px
     assert np.abs(left - right)[..., 1].max() < 1
     depth_m = focal_px * rig.baseline_m / (left - right)[..., :1]
     corners_m = np.dstack([(left - rig.left.matrix[:2, 2]) / focal_px * depth_m, depth_m])
@@ -143,7 +148,7 @@ def test_the_overlay_projects_as_the_calibration_does(name, data):
         read_calibration(data / "stereo/calibration" / name).left,
         np.array([[0.55, 0.1, 1], [-0.6, -0.05, 1]]),
     )
-    expected = camera._model.projectPoints(
+    expected = camera.model.projectPoints(
         rays[:, None], np.zeros(3), np.zeros(3), camera.matrix, camera.distortion
     )[0][:, 0]
     assert camera.applied_to(Mount()).lens(*camera.size_px).pixels(rays) == pytest.approx(

@@ -11,13 +11,15 @@ from chartfusion_gui.geometry.camera import Lens, View
 from chartfusion_gui.geometry.frames import Attitude
 from chartfusion_gui.simulation.weather import Weather
 from chartfusion_gui.simulation.world import Body, World
-from chartfusion_gui.stereo.disparity import METHODS
+from chartfusion_gui.stereo.correlation import by_correlation
+from chartfusion_gui.stereo.sift import by_sift
 
 # The paper's rig.
 _VIEW = View(Lens(1920, 1080, 1154.0), Attitude(), 3.0)
 _BASELINE_M = 1.98
 _BOATS_M = [(-30, 60), (-20, 150), (5, 100), (50, 200), (45, 80)]
 _ROUNDS = 5
+_METHODS = {"correlation": by_correlation, "sift": by_sift}
 
 
 def time_stereo() -> dict[str, float]:
@@ -35,11 +37,11 @@ def time_stereo() -> dict[str, float]:
                 milliseconds(partial(method, pair[0], pair[1], seen.xyxy))
                 for seen in left.appearances
             )
-            for name, method in METHODS.items()
+            for name, method in _METHODS.items()
         }
         for _ in range(_ROUNDS)
     ]
-    figures = {f"stereo_{name}_ms": mean(timed[name] for timed in rounds) for name in METHODS}
+    figures = {f"stereo_{name}_ms": mean(timed[name] for timed in rounds) for name in _METHODS}
     return {
         "stereo_speedup": figures["stereo_sift_ms"] / figures["stereo_correlation_ms"]
     } | figures

@@ -4,20 +4,15 @@ import json
 import math
 import re
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from chartfusion_gui.cli.options import Json, Overwrite, report
+from chartfusion_gui.cli.options import Json, Overwrite, report, warn
+from chartfusion_gui.cli.rig_options import Background, RangeMethod
 from chartfusion_gui.errors import FileError, UserError, blaming
 from chartfusion_gui.outputs import new_file
-
-
-class RangeMethod(StrEnum):
-    CORRELATION = "correlation"
-    SIFT = "sift"
 
 
 def calibrate(
@@ -66,54 +61,64 @@ def range_pair(
     focal_px: Annotated[float | None, typer.Option(min=1)] = None,
     baseline_m: Annotated[float | None, typer.Option(min=0.001)] = None,
     calibration: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Rectify with this. Boxes are then in rectified pixels."),
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Rectify with this, or with one for each camera."),
     ] = None,
     box: Annotated[
         list[str] | None,
         typer.Option(metavar="X0,Y0,X1,Y1", help="May repeat. By default, the detected vessels."),
     ] = None,
     method: RangeMethod = RangeMethod.CORRELATION,
+    background_m: Background = None,
     as_json: Json = False,
 ) -> None:
     """Range boxes, or the vessels found, in a stereo pair."""
     import cv2
     import numpy as np
 
-    from chartfusion_gui.stereo.calibration_files import read_calibration
-    from chartfusion_gui.stereo.disparity import METHODS, with_rows_aligned
+    from chartfusion_gui.sensors.video_frames import as_bgra
+    from chartfusion_gui.stereo.calibration_files import read_calibrations
+    from chartfusion_gui.stereo.correlation import by_correlation
+    from chartfusion_gui.stereo.drift import Drift, measure_drift
+    from chartfusion_gui.stereo.rectifying import Rectifier
+    from chartfusion_gui.stereo.sift import by_sift
     from chartfusion_gui.vision.detections import VESSEL
     from chartfusion_gui.vision.detector import Detector
-    from chartfusion_gui.vision.images import read_image
+    from chartfusion_gui.voyage.stills import read_still
 
-    left_bgr, right_bgr, given = (
-        read_image(left),
-        read_image(right),
-        [_box(text) for text in box or []],
-    )
-    if left_bgr.shape != right_bgr.shape:
+    pictures = [as_bgra(read_still(path)) for path in (left, right)]
+    given, (height_px, width_px) = [_box(text) for text in box or []], pictures[0].shape[:2]
+    if pictures[0].shape != pictures[1].shape:
         raise FileError(right, f"it is not the same size as {left.name}.")
+    left_grey, right_grey = (cv2.cvtColor(bgra, cv2.COLOR_BGRA2GRAY) for bgra in pictures)
+    rectifier = None
     if calibration and not (focal_px or baseline_m):
-        rig = read_calibration(calibration)
-        with blaming(calibration):
-            (left_bgr, right_bgr, focal_px), baseline_m = (
-                rig.rectified(left_bgr, right_bgr),
-                rig.baseline_m,
-            )
-    elif calibration:
-        focal_px = None
-    if not (focal_px and baseline_m):
+        rig = read_calibrations(calibration)
+        with blaming(calibration[0]):
+            rectifier = Rectifier(rig.raw_pair(), (width_px, height_px))
+        left_grey, right_grey = rectifier.left(left_grey), rectifier.right(right_grey)
+        focal_px, baseline_m = rectifier.focal_px, rig.baseline_m
+    if not (focal_px and baseline_m) or (calibration and not rectifier):
         raise UserError(
             "Give --focal-px and --baseline-m for a rectified pair, or --calibration alone for a "
             "raw one."
         )
-    left_grey, right_grey = (cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY) for bgr in (left_bgr, right_bgr))
-    right_grey, results = with_rows_aligned(left_grey, right_grey), []
-    for xyxy in (
-        given or Detector().everywhere(left_bgr).of_kind(VESSEL).confident().xyxy.round(1).tolist()
-    ):
-        disparity = METHODS[method](left_grey, right_grey, np.array(xyxy))
-        depth = disparity.depth_m(focal_px, baseline_m) if disparity else None
+    farthest_px = background_m and focal_px * baseline_m / background_m
+    drift = measure_drift(left_grey, right_grey, farthest_px=farthest_px) or Drift()
+    right_grey, results = drift.rows_undone(right_grey), []
+    columns_px = drift.columns_px or 0.0
+    warn(
+        [f"Drift removed: {drift.median_rows_px:+.2f} px in rows, {columns_px:+.2f} px along them."]
+    )
+    found = (
+        given
+        or Detector().everywhere(pictures[0]).of_kind(VESSEL).confident().xyxy.round(1).tolist()
+    )
+    match = by_sift if method is RangeMethod.SIFT else by_correlation
+    for xyxy in found:
+        corners = rectifier.box(np.array(xyxy)) if rectifier else np.array(xyxy)
+        disparity = match(left_grey, right_grey, corners, min(columns_px, 0) - 3)
+        depth = disparity and disparity.less(columns_px).depth_m(focal_px, baseline_m)
         results.append(
             {
                 "xyxy": xyxy,

@@ -2,6 +2,7 @@
 
 import json
 import re
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -17,10 +18,26 @@ from chartfusion_gui.cli.options import (
     report,
     warn,
 )
+from chartfusion_gui.cli.rig_options import (
+    Background,
+    Baseline,
+    FieldOfView,
+    Height,
+    Ranging,
+    RightDelay,
+    RigOptions,
+    SiteText,
+    Tolerance,
+)
 from chartfusion_gui.errors import FileError, UserError, blaming
 from chartfusion_gui.outputs import new_file, new_folder
 
 _LISTED_MARKS = 12
+
+
+class RigPlace(StrEnum):
+    SHORE = "shore"
+    ABOARD = "aboard"
 
 
 def process(
@@ -30,6 +47,14 @@ def process(
     profile: ProfileName = None,
     camera: Annotated[int, typer.Option(min=1, help="Which of the voyage's cameras.")] = 1,
     method: Method = "fusion",
+    baseline_m: Baseline = None,
+    fov: FieldOfView = None,
+    height_m: Height = None,
+    site: SiteText = None,
+    right_delay: RightDelay = None,
+    tolerance: Tolerance = None,
+    background_m: Background = None,
+    ranging: Ranging = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
@@ -38,10 +63,9 @@ def process(
     from chartfusion_gui.fusion.methods import load_method
     from chartfusion_gui.pipeline.stepping import scenes
     from chartfusion_gui.progress import with_progress
-    from chartfusion_gui.settings.profiles import load_profile
-    from chartfusion_gui.voyage.opening import open_voyage
 
-    voyage = open_voyage(paths, load_profile(profile) if profile else None).with_offset(offset)
+    rig = RigOptions(baseline_m, fov, height_m, site, right_delay, tolerance, background_m, ranging)
+    voyage = rig.open(paths, profile).with_offset(offset)
     model = load_method(method)
     if camera > max(len(voyage.cameras), 1):
         raise FileError(paths[0], f"it has no camera {camera}.")
@@ -62,7 +86,9 @@ def process(
 
 
 def inspect(
-    path: Annotated[Path, typer.Argument(help="A log, track, chart, video or voyage.")],
+    path: Annotated[
+        Path, typer.Argument(help="A log, track, chart, video, voyage, bag, calibration or folder.")
+    ],
     as_json: Json = False,
 ) -> None:
     """Say what a file holds, and what is wrong with it."""
@@ -101,11 +127,26 @@ def simulate(
     ] = 4.0,
     boats: Annotated[int, typer.Option(min=0, max=200, help="Other boats.")] = 5,
     size: Annotated[str, typer.Option(metavar="WxH")] = "1280x720",
-    fps: Annotated[int, typer.Option(min=1, max=60)] = 15,
+    fps: Annotated[float, typer.Option(min=0.2, max=60)] = 15,
     quality: Annotated[
         int, typer.Option(min=0, max=45, help="H.264 rate factor: lower is better and larger.")
     ] = 21,
     fair: Annotated[bool, typer.Option("--fair", help="A clear day, whatever the seed.")] = False,
+    stereo: Annotated[
+        RigPlace | None, typer.Option(help="Film with the stereo paper's rig, as boats cross it.")
+    ] = None,
+    skew: Annotated[
+        float, typer.Option(metavar="S", min=0, max=1, help="The most time between its cameras.")
+    ] = 0.0,
+    whole_seconds: Annotated[
+        bool, typer.Option("--whole-seconds", help="Time its frames only to the second.")
+    ] = False,
+    rig_drift: Annotated[
+        float, typer.Option(metavar="DEG", min=-1, max=1, help="How far its right camera is askew.")
+    ] = 0.0,
+    false_position: Annotated[
+        float, typer.Option(metavar="M", min=0, max=5000, help="One boat's AIS goes this far out.")
+    ] = 0.0,
     as_json: Json = False,
 ) -> None:
     """Render a voyage with its truth, in an invented harbour or along a real log."""
@@ -117,6 +158,8 @@ def simulate(
     from chartfusion_gui.simulation.harbour import invented_passage
     from chartfusion_gui.simulation.instruments import SensorErrors
     from chartfusion_gui.simulation.logged_passage import logged_passage
+    from chartfusion_gui.simulation.quay import quay
+    from chartfusion_gui.simulation.stereo_voyage import RigPlan, simulate_stereo
 
     sides = re.fullmatch(r"(\d+)[x×](\d+)", size.lower())
     if not sides or not all(
@@ -125,16 +168,26 @@ def simulate(
         raise UserError(f"--size {size}: give two even numbers from 64 to 3840, such as 1920x1080.")
     if bool(nmea) != bool(chart):
         raise UserError("Give --nmea and --chart together, or neither.")
+    if not stereo and (skew or whole_seconds or rig_drift or false_position):
+        raise UserError("--skew, --whole-seconds, --rig-drift and --false-position need --stereo.")
+    if whole_seconds and fps > 1:
+        raise UserError("--whole-seconds needs --fps 1 or less.")
+    if nmea and stereo is RigPlace.SHORE:
+        raise UserError("A rig on shore follows no log. Give --stereo aboard.")
     rng = np.random.default_rng(seed)
     if nmea and chart:
         ship, marks = read_log([nmea]).instruments.ship, read_charts(chart)
         with blaming(nmea):
             passage = logged_passage(ship, marks, seconds, start, rng)
     else:
-        passage = invented_passage(seconds, rng)
+        passage = (quay if stereo is RigPlace.SHORE else invented_passage)(seconds, rng)
     errors = SensorErrors(heading_bias, gps_m=gps_error, buoy_swing_m=buoy_swing)
     plan = simulator.Plan(
         seconds, (int(sides[1]), int(sides[2])), fps, boats, fair, quality, errors
     )
-    simulator.simulate(passage, plan, new_folder(out), rng)
+    if stereo:
+        rig = RigPlan(stereo is RigPlace.SHORE, skew, whole_seconds, rig_drift, false_position)
+        simulate_stereo(passage, plan, rig, new_folder(out), rng)
+    else:
+        simulator.simulate(passage, plan, new_folder(out), rng)
     report({"voyage": str(out), "seconds": seconds, "marks": len(passage.chart.marks)}, as_json)

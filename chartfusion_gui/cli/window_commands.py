@@ -7,6 +7,17 @@ import typer
 
 from chartfusion_gui import bundled
 from chartfusion_gui.cli.options import Inputs, Method, Offset, Overwrite, ProfileName, warn
+from chartfusion_gui.cli.rig_options import (
+    Background,
+    Baseline,
+    FieldOfView,
+    Height,
+    Ranging,
+    RightDelay,
+    RigOptions,
+    SiteText,
+    Tolerance,
+)
 from chartfusion_gui.errors import UserError
 from chartfusion_gui.outputs import new_file, new_folder
 
@@ -37,17 +48,24 @@ def open_files(
     offset: Offset = 0.0,
     profile: ProfileName = None,
     method: Method = "fusion",
+    baseline_m: Baseline = None,
+    fov: FieldOfView = None,
+    height_m: Height = None,
+    site: SiteText = None,
+    right_delay: RightDelay = None,
+    tolerance: Tolerance = None,
+    background_m: Background = None,
+    ranging: Ranging = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Replay a voyage, or any mix of videos, logs, tracks and charts."""
     from chartfusion_gui.fusion.methods import load_method
-    from chartfusion_gui.settings.profiles import load_profile
     from chartfusion_gui.ui import launch
-    from chartfusion_gui.voyage.opening import open_voyage
 
     if screenshot:
         new_file(screenshot, overwrite)
-    voyage = open_voyage(paths, load_profile(profile) if profile else None).with_offset(offset)
+    rig = RigOptions(baseline_m, fov, height_m, site, right_delay, tolerance, background_m, ranging)
+    voyage = rig.open(paths, profile).with_offset(offset)
     warn(voyage.problems)
     launch.show_replay(voyage, load_method(method), at, screenshot)
 
@@ -67,11 +85,23 @@ def live(
         ),
     ] = None,
     chart: Annotated[list[Path] | None, typer.Option(metavar="F", help="May repeat.")] = None,
+    calibration: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="The first camera's, or the stereo pair's."),
+    ] = None,
     record: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Make this new folder the voyage.")
     ] = None,
     profile: ProfileName = None,
     method: Method = "fusion",
+    baseline_m: Baseline = None,
+    fov: FieldOfView = None,
+    height_m: Height = None,
+    site: SiteText = None,
+    right_delay: RightDelay = None,
+    tolerance: Tolerance = None,
+    background_m: Background = None,
+    ranging: Ranging = None,
 ) -> None:
     """Go live. With no camera or link given, uses the boat profile that was used last."""
     from chartfusion_gui.chart.reader import read_charts
@@ -92,7 +122,9 @@ def live(
         raise UserError("Give --camera or --nmea, or run `chartfusion` and choose Set up a boat.")
     for address in camera or []:
         check_address(address)
+    rig = RigOptions(baseline_m, fov, height_m, site, right_delay, tolerance, background_m, ranging)
     chosen = (saved or Profile()).overridden(camera or [], nmea or [], chart or [])
+    chosen = rig.for_live(chosen, calibration or [])
     marks, model = read_charts(chosen.charts), load_method(method)
     warn(marks.problems)
     if record:

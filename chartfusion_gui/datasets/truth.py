@@ -33,11 +33,22 @@ class TrueMark(TrueObject):
     as_charted: bool = True
 
 
+class TrueVessel(TrueObject):
+    """Range and bearing are those of the hull's middle. `false_m` is how far out the position is
+    that it reports.
+    """
+
+    number: int
+    bearing_deg: float
+    mmsi: int | None = None
+    false_m: float = 0.0
+
+
 class TrueFrame(BaseModel):
     time: float
     heading_deg: float
     marks: list[TrueMark]
-    vessels: list[TrueObject]
+    vessels: list[TrueVessel]
 
 
 def read_truth(voyage: Path) -> list[TrueFrame]:

@@ -1,5 +1,6 @@
 """AIS messages, joined and decoded by pyais, and the targets that they describe over time."""
 
+import math
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
@@ -21,6 +22,8 @@ _MOST_UNFINISHED = 200
 _TIME = itemgetter(0)
 # About twice the slowest rate at which each reports while it lies still.
 _EXPIRES_S = {"A": 390.0, "B": 600.0, "aid": 1080.0}
+# Six of the slowest reports under way, and the speeds above which each class sends those.
+_OVERDUE_S, _UNDER_WAY_MPS = {"A": 60.0, "B": 180.0}, {"A": 3 * MPS_PER_KNOT, "B": 2 * MPS_PER_KNOT}
 
 
 class AisFix(NamedTuple):
@@ -35,8 +38,16 @@ class AisFix(NamedTuple):
 @dataclass
 class AisTarget:
     identity: AisIdentity
-    expires_s: float = _EXPIRES_S["A"]
+    kind: str = "A"
     fixes: list[AisFix] = field(default_factory=list)
+
+
+class AisReport(NamedTuple):
+    """A target's last fix. It is `overdue` once it has missed several reports."""
+
+    identity: AisIdentity
+    fix: AisFix
+    overdue: bool
 
 
 class AisDecoder:
@@ -124,11 +135,18 @@ class AisLog:
         )
         if name.strip():
             target.identity = replace(target.identity, name=name.strip())
-        length_m = (message.get("to_bow") or 0) + (message.get("to_stern") or 0)
-        if length_m:
-            beam_m = (message.get("to_port") or 0) + (message.get("to_starboard") or 0)
+        bow_m, stern_m, port_m, starboard_m = (
+            float(message.get(f"to_{side}") or 0) for side in ("bow", "stern", "port", "starboard")
+        )
+        if bow_m + stern_m:
+            # With none of the hull ahead of it or to port, the antenna's place is not known.
+            placed = bool(bow_m or port_m)
             target.identity = replace(
-                target.identity, length_m=float(length_m), beam_m=float(beam_m) or None
+                target.identity,
+                length_m=bow_m + stern_m,
+                beam_m=port_m + starboard_m or None,
+                antenna_forward_m=(stern_m - bow_m) / 2 * placed,
+                antenna_starboard_m=(port_m - starboard_m) / 2 * placed,
             )
         if kind == _AID_TYPE:
             target.identity = replace(
@@ -136,22 +154,27 @@ class AisLog:
             )
         fix = fix_of(message, time_s)
         if fix and not (target.fixes and time_s < target.fixes[-1].time_s):
-            target.expires_s = _EXPIRES_S[
-                "aid" if kind == _AID_TYPE else "B" if kind in _CLASS_B_TYPES else "A"
-            ]
+            target.kind = "aid" if kind == _AID_TYPE else "B" if kind in _CLASS_B_TYPES else "A"
             target.fixes.append(fix)
+
+    def span_s(self) -> tuple[float, float] | None:
+        times_s = [fix.time_s for target in self.targets.values() for fix in target.fixes]
+        return (min(times_s), max(times_s)) if times_s else None
 
     def vessels_with_position(self) -> int:
         return sum(
             bool(target.fixes) and not target.identity.is_aid for target in self.targets.values()
         )
 
-    def at(self, time_s: float) -> list[tuple[AisIdentity, AisFix]]:
+    def at(self, time_s: float) -> list[AisReport]:
         """Each target's last report up to `time_s`, unless that has expired."""
         current = []
         for target in list(self.targets.values()):
             fixes = target.fixes
             count = bisect_right(fixes, time_s, key=_TIME)
-            if count and time_s - fixes[count - 1].time_s <= target.expires_s:
-                current.append((target.identity, fixes[count - 1]))
+            if count and (age_s := time_s - fixes[count - 1].time_s) <= _EXPIRES_S[target.kind]:
+                fix = fixes[count - 1]
+                under_way = (fix.speed_mps or 0) > _UNDER_WAY_MPS.get(target.kind, math.inf)
+                overdue = under_way and age_s > _OVERDUE_S[target.kind]
+                current.append(AisReport(target.identity, fix, overdue))
         return current

@@ -206,7 +206,7 @@ class LiveCamera:
             except av.FFmpegError:
                 continue
             for picture in decoded:
-                frame = Frame(
+                frame = Frame.decoded(
                     self._clock.start_s
                     + (timed.pts_ms if picture.pts is None else picture.pts) / 1000,
                     picture,

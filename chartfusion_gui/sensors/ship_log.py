@@ -13,6 +13,7 @@ from chartfusion_gui.scene.own_ship import HeadingSource, Health, OwnShip
 from chartfusion_gui.sensors.readings import Quantity, Report
 from chartfusion_gui.sensors.series import Sample, Series
 from chartfusion_gui.sensors.variation import modelled_variation_deg
+from chartfusion_gui.settings.boat import Site
 
 UNDER_WAY_MPS = 0.8
 # Lower is preferred. Between equals, the source that spoke first is.
@@ -34,6 +35,7 @@ class ShipLog:
 
     def __init__(self, dated: bool = True) -> None:
         self.dated = dated
+        self.site: Site | None = None
         self.sources: dict[Quantity, list[Source]] = {quantity: [] for quantity in Quantity}
         self._by_key: dict[tuple[Quantity, str, str, int], Source] = {}
 
@@ -89,6 +91,15 @@ class ShipLog:
         return joined[np.argsort(joined[:, 0], kind="stable")]
 
     def at(self, time_s: float) -> OwnShip:
+        if site := self.site:
+            return OwnShip(
+                Position(site.lat_deg, site.lon_deg),
+                speed_mps=0.0,
+                heading_deg=site.heading_deg % 360,
+                heading_source=HeadingSource.COMPASS,
+                roll_deg=0.0,
+                pitch_deg=0.0,
+            )
         position, course_deg, speed_mps = self._fix(time_s)
         compass = self.followed(Quantity.HEADING, time_s)
         turn_dps = self._value(Quantity.TURN_RATE, time_s)

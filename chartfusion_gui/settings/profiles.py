@@ -31,6 +31,11 @@ class Profile(storage.Stored):
     charts: tuple[Path, ...] = ()
     record: bool = False
 
+    def with_mount(self, index: int, mount: Mount) -> "Profile":
+        cameras = list(self.cameras)
+        cameras[index] = cameras[index].model_copy(update={"mount": mount})
+        return self.model_copy(update={"cameras": tuple(cameras)})
+
     def overridden(
         self, cameras: Sequence[str], links: Sequence[str], charts: Sequence[Path]
     ) -> "Profile":

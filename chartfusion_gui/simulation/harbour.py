@@ -12,8 +12,8 @@ from chartfusion_gui.scene.features import Landmark, LandmarkKind, Mark, Structu
 from chartfusion_gui.simulation.passage import Passage, sample_times_s, seaway_deg, wander
 
 # Open ocean, so that no real chart can be mistaken for these waters.
-_ORIGIN = Position(48.5, -24.0)
-_START_S = datetime(2026, 6, 14, 10, 15, tzinfo=UTC).timestamp()
+ORIGIN = Position(48.5, -24.0)
+START_S = datetime(2026, 6, 14, 10, 15, tzinfo=UTC).timestamp()
 _STEP_M = 10.0
 _ASTERN_M, _AHEAD_M = 2500.0, 4500.0
 _SIDE_MARKS: list[tuple[str, Structure, tuple[str, ...], str, str]] = [
@@ -23,6 +23,15 @@ _SIDE_MARKS: list[tuple[str, Structure, tuple[str, ...], str, str]] = [
     ("South Spit", "buoy", ("yellow", "black"), "pillar", "Q(6)+LFl 15s"),
     ("Anchorage", "buoy", ("yellow",), "conical", "Fl Y 3s"),
 ]
+
+
+def charted_land(land_m: shapely.Geometry) -> list[shapely.Polygon]:
+    """From metres east and north of the origin."""
+
+    def to_lon_lat(xy_m: Array) -> Array:
+        return np.array([(p.lon_deg, p.lat_deg) for p in (ORIGIN.moved(*point) for point in xy_m)])
+
+    return polygons(shapely.transform(land_m, to_lon_lat))
 
 
 def invented_passage(
@@ -46,7 +55,7 @@ def invented_passage(
         return np.asarray(along(middle_m) + along(starboard) * np.asarray(aside_m)[..., None])
 
     def lat_lon(ahead_m: float, aside_m: float) -> tuple[float, float]:
-        position = _ORIGIN.moved(*place_m(ahead_m, aside_m))
+        position = ORIGIN.moved(*place_m(ahead_m, aside_m))
         return round(position.lat_deg, 7), round(position.lon_deg, 7)
 
     marks, landmarks = [], []
@@ -94,10 +103,7 @@ def invented_passage(
     inland = shapely.LineString(place_m(ahead_m[3:], 0.0)).buffer(3500, cap_style="flat")
     inland |= shapely.Point(middle_m[-1]).buffer(3500, quad_segs=4)
 
-    def to_lon_lat(xy_m: Array) -> Array:
-        return np.array([(p.lon_deg, p.lat_deg) for p in (_ORIGIN.moved(*point) for point in xy_m)])
-
-    land = polygons(shapely.transform(inland.simplify(50) - water, to_lon_lat))
+    land = charted_land(inland.simplify(50) - water)
     times_s = sample_times_s(seconds)
     track_m = place_m(
         speed_mps * times_s, half_width_m * (0.2 + 0.12 * wander(times_s, (45, 110), rng))
@@ -105,8 +111,8 @@ def invented_passage(
     heading_deg = np.degrees(np.unwrap(np.arctan2(*np.gradient(track_m, axis=0).T)))
     attitude_deg = seaway_deg(times_s, rng) + np.outer(heading_deg, (1, 0, 0))
     return Passage(
-        _ORIGIN,
-        _START_S,
+        ORIGIN,
+        START_S,
         track_m,
         attitude_deg,
         Chart(marks, landmarks, land, [Source("invented harbour")]),

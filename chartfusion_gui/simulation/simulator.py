@@ -3,14 +3,14 @@ truth.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import av
 import numpy as np
 
 from chartfusion_gui.chart.geojson import write_geojson
-from chartfusion_gui.datasets.truth import TRUTH_FILE, TrueFrame, TrueMark, TrueObject
+from chartfusion_gui.datasets.truth import TRUTH_FILE, TrueFrame, TrueMark, TrueObject, TrueVessel
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
@@ -19,6 +19,7 @@ from chartfusion_gui.progress import with_progress
 from chartfusion_gui.settings import storage
 from chartfusion_gui.settings.boat import Boat, Mount
 from chartfusion_gui.simulation.boat_models import BOAT_LENGTHS_M
+from chartfusion_gui.simulation.filming import filming
 from chartfusion_gui.simulation.instruments import SensorErrors, sentences
 from chartfusion_gui.simulation.passage import Passage, wander
 from chartfusion_gui.simulation.weather import Weather
@@ -37,50 +38,37 @@ class Plan:
 
     seconds: float
     size_px: tuple[int, int] = (1280, 720)
-    frames_a_second: int = 15
+    frames_a_second: float = 15
     boats: int = 5
     fair_weather: bool = False
     quality: int = 21
     errors: SensorErrors = field(default_factory=SensorErrors)
 
+    @property
+    def frames(self) -> int:
+        return max(1, round(self.seconds * self.frames_a_second))
+
 
 def simulate(passage: Passage, plan: Plan, out: Path, rng: np.random.Generator) -> None:
     """`out` must be an existing folder."""
-    write_geojson(passage.chart, out / manifest.CHART_FILE)
-    with (out / manifest.LOG_FILE).open("w", encoding="ascii") as log:
-        log.writelines(
-            manifest.log_line(time_s, "", text)
-            for time_s, text in sentences(passage, plan.seconds, plan.errors, rng)
-        )
-    world = _world(passage, plan, rng)
+    write_chart_and_log(passage, sentences(passage, plan.seconds, plan.errors, rng), out)
+    aids = aid_bodies(passage, plan, rng)
+    boats = [_other_boat(passage, plan.seconds, rng) for _ in range(plan.boats)]
+    world = world_of(passage, plan, aids + boats, rng)
     lens = _MOUNT.lens(*plan.size_px)
     lens = replace(lens, focal_px=lens.focal_px * math.exp(rng.normal(0, plan.errors.focal_share)))
     with (
-        av.open(out / _VIDEO_FILE, "w") as video,
+        filming(out / _VIDEO_FILE, plan.size_px, plan.frames_a_second, plan.quality) as film,
         (out / TRUTH_FILE).open("w", encoding="utf-8") as truth,
     ):
-        video.metadata["comment"] = manifest.SIMULATED_COMMENT
-        options = {
-            "crf": str(plan.quality),
-            "preset": "veryfast",
-            "g": str(plan.frames_a_second),
-            "threads": "1",
-        }
-        stream = video.add_stream("libx264", plan.frames_a_second, options)
-        stream.width, stream.height = plan.size_px
-        for number in with_progress(
-            range(max(1, round(plan.seconds * plan.frames_a_second))), "Rendering"
-        ):
+        for number in with_progress(range(plan.frames), "Rendering"):
             elapsed_s = number / plan.frames_a_second
             hull = passage.attitude_at(elapsed_s)
             view = View(lens, hull.carrying(_MOUNT.attitude), _MOUNT.height_m)
             photo = world.photograph(view, passage.place_at(elapsed_s), elapsed_s)
-            video.mux(stream.encode(av.VideoFrame.from_ndarray(photo.bgr, format="bgr24")))
-            print(
-                _truth(photo, passage.start_s + elapsed_s, hull.yaw_deg).model_dump_json(),
-                file=truth,
-            )
-        video.mux(stream.encode())
+            film(elapsed_s, photo.bgr)
+            shown = truth_of(photo, boats, passage.start_s + elapsed_s, hull.yaw_deg)
+            print(shown.model_dump_json(), file=truth)
     camera = manifest.CameraEntry(
         mount=_MOUNT, clips=(manifest.ClipEntry(file=_VIDEO_FILE, start_s=passage.start_s),)
     )
@@ -90,7 +78,13 @@ def simulate(passage: Passage, plan: Plan, out: Path, rng: np.random.Generator) 
     )
 
 
-def _world(passage: Passage, plan: Plan, rng: np.random.Generator) -> World:
+def write_chart_and_log(passage: Passage, log: Iterable[tuple[float, str]], out: Path) -> None:
+    write_geojson(passage.chart, out / manifest.CHART_FILE)
+    with (out / manifest.LOG_FILE).open("w", encoding="ascii") as file:
+        file.writelines(manifest.log_line(time_s, "", text) for time_s, text in log)
+
+
+def aid_bodies(passage: Passage, plan: Plan, rng: np.random.Generator) -> list[Body]:
     bodies = []
     for mark in passage.chart.marks:
         swing_m = rng.normal(0, plan.errors.buoy_swing_m, 2) * (mark.structure != "beacon")
@@ -99,7 +93,10 @@ def _world(passage: Passage, plan: Plan, rng: np.random.Generator) -> World:
                 mark, passage.origin.east_north_m(mark.lat_deg, mark.lon_deg)[0] + swing_m, rng
             )
         )
-    bodies += [_other_boat(passage, plan.seconds, rng) for _ in range(plan.boats)]
+    return bodies
+
+
+def world_of(passage: Passage, plan: Plan, bodies: list[Body], rng: np.random.Generator) -> World:
     weather = (
         Weather.fair(passage.attitude_at(0).yaw_deg) if plan.fair_weather else Weather.random(rng)
     )
@@ -136,7 +133,7 @@ def _far_shore_m(passage: Passage, rng: np.random.Generator) -> Array:
     return east_north_m(range_m, bearing_deg + passage.attitude_at(0).yaw_deg + 180)
 
 
-def _truth(photo: Photograph, time_s: float, heading_deg: float) -> TrueFrame:
+def truth_of(photo: Photograph, boats: list[Body], time_s: float, heading_deg: float) -> TrueFrame:
     frame = TrueFrame(
         time=round(time_s, 3), heading_deg=round(heading_deg % 360, 3), marks=[], vessels=[]
     )
@@ -151,5 +148,7 @@ def _truth(photo: Photograph, time_s: float, heading_deg: float) -> TrueFrame:
                 TrueMark(name=mark.name, lat=mark.lat_deg, lon=mark.lon_deg, **dict(shown))
             )
         else:
-            frame.vessels.append(shown)
+            number = next(n for n, boat in enumerate(boats) if boat is seen.body)
+            bearing_deg = round(seen.bearing_deg % 360, 3)
+            frame.vessels.append(TrueVessel(number=number, bearing_deg=bearing_deg, **dict(shown)))
     return frame

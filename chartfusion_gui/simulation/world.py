@@ -23,7 +23,9 @@ _DRAWN_TO_M = 3000.0
 
 @dataclass(frozen=True)
 class Body:
-    """An aid (it has a `mark`) or a boat. Places are east and north metres at time zero."""
+    """An aid (it has a `mark`) or a boat. Its place, east and north, and its heading are those at
+    `placed_s`.
+    """
 
     mesh: Mesh
     size_m: float
@@ -33,6 +35,8 @@ class Body:
     rock_deg: float
     seed: int
     mark: Mark | None = None
+    placed_s: float = 0.0
+    turn_dps: float = 0.0
 
     @classmethod
     def aid(cls, mark: Mark, place_m: Array, rng: np.random.Generator) -> "Body":
@@ -66,8 +70,13 @@ class Body:
             mesh, length_m, place_m, heading_deg, speed_mps, 18 / length_m, int(rng.integers(2**31))
         )
 
+    def heading_at(self, time_s: float) -> float:
+        return self.heading_deg + self.turn_dps * (time_s - self.placed_s)
+
     def place_at(self, time_s: float) -> Array:
-        return np.asarray(self.place_m + east_north_m(self.speed_mps * time_s, self.heading_deg))
+        turned_deg = self.heading_at(time_s) - self.heading_deg
+        chord_m = self.speed_mps * (time_s - self.placed_s) * np.sinc(turned_deg / 360)
+        return np.asarray(self.place_m + east_north_m(chord_m, self.heading_deg + turned_deg / 2))
 
 
 @dataclass(frozen=True)
@@ -79,6 +88,7 @@ class Appearance:
     body: Body
     xyxy: Array
     range_m: float
+    bearing_deg: float
     hidden: float
 
 
@@ -141,7 +151,13 @@ class World:
         covered = np.triu(boxes.intersections(inside, inside), k=1).max(axis=1, initial=0)
         hidden = 1 - (boxes.areas(inside) - covered) / boxes.areas(whole)
         appearances = [
-            Appearance(self._bodies[i], inside[n], float(range_m[i]), float(hidden[n]))
+            Appearance(
+                self._bodies[i],
+                inside[n],
+                float(range_m[i]),
+                float(bearing_deg[i]),
+                float(hidden[n]),
+            )
             for n, (i, _) in enumerate(drawn)
             if boxes.areas(inside[n]) > 0
         ]
@@ -160,7 +176,7 @@ class World:
         pitch_deg, roll_deg = body.rock_deg * np.sin(
             time_s * rng.uniform(1.3, 2.2, 2) + rng.uniform(0, 7, 2)
         )
-        afloat = Attitude(body.heading_deg - bearing_deg, pitch_deg * 0.4, roll_deg)
+        afloat = Attitude(body.heading_at(time_s) - bearing_deg, pitch_deg * 0.4, roll_deg)
         pose = Attitude(roll_deg=-lean_deg).carrying(afloat)
         # Drawn large and then shrunk, so that thin parts fade instead of flickering.
         oversample = max(1.5, 130 / (body.size_m * px_per_m))

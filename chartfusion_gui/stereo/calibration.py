@@ -1,7 +1,7 @@
 """One camera's lens, or a pair's lenses and how they sit. Pixels here are OpenCV's."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -9,9 +9,13 @@ import numpy as np
 
 from chartfusion_gui.errors import UserError
 from chartfusion_gui.geometry.frames import Array
-from chartfusion_gui.settings.boat import Mount
+from chartfusion_gui.settings.boat import Mount, RawLens, RawPair, Rig
 
 _WORST_FIT_SHARE = 0.003
+
+
+def camera_matrix(fx: float, fy: float, cx: float, cy: float) -> Array:
+    return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1.0]])
 
 
 @dataclass(frozen=True)
@@ -22,14 +26,33 @@ class Intrinsics:
     fisheye: bool = False
 
     @property
-    def _model(self) -> Any:
+    def model(self) -> Any:
         return cv2.fisheye if self.fisheye else cv2
 
-    def undistorted(self, bgr: Array, rotation: Array, projection: Array) -> Array:
-        maps = self._model.initUndistortRectifyMap(
-            self.matrix, self.distortion, rotation, projection, self.size_px, cv2.CV_32FC1
+    @classmethod
+    def of(cls, lens: RawLens) -> "Intrinsics":
+        matrix = camera_matrix(*lens.pinhole_px)
+        return cls(lens.size_px, matrix, np.array(lens.distortion), lens.fisheye)
+
+    @property
+    def stored(self) -> RawLens:
+        (fx, _, cx), (_, fy, cy) = self.matrix[:2].tolist()
+        return RawLens(
+            size_px=self.size_px,
+            pinhole_px=(fx, fy, cx, cy),
+            distortion=tuple(self.distortion.tolist()),
+            fisheye=self.fisheye,
         )
-        return cv2.remap(bgr, maps[0], maps[1], cv2.INTER_LINEAR)
+
+    def resized(self, size_px: tuple[int, int]) -> "Intrinsics":
+        scale = size_px[0] / self.size_px[0]
+        if abs(size_px[1] / self.size_px[1] / scale - 1) > 0.01:
+            raise UserError(
+                "it is for pictures of {}x{}, and these have another shape.".format(*self.size_px)
+            )
+        shift_px = (scale - 1) / 2
+        matrix = camera_matrix(scale, scale, shift_px, shift_px) @ self.matrix
+        return replace(self, size_px=size_px, matrix=matrix)
 
     def applied_to(self, mount: Mount) -> Mount:
         """`mount` with this lens, fitted to the five distortion terms that the overlay uses."""
@@ -40,7 +63,7 @@ class Intrinsics:
             # Out to the picture's side, which is as far as the horizon runs.
             radius = np.tan(np.radians(np.linspace(1, 75, 150)))
             rays = np.column_stack([radius, 0 * radius, 1 + 0 * radius])[:, None]
-            columns_px = self._model.projectPoints(
+            columns_px = self.model.projectPoints(
                 rays, np.zeros(3), np.zeros(3), self.matrix, self.distortion
             )[0][:, 0, 0]
             inside = np.cumprod(columns_px <= width_px).astype(bool)
@@ -66,7 +89,7 @@ class Intrinsics:
 @dataclass(frozen=True)
 class Calibration:
     """A point in the left camera's frame is at `rotation @ point + translation_m` in the
-    right's.
+    right's. A file for one camera of a pair may give its pose, `camera_from_rig`, as 4x4.
     """
 
     left: Intrinsics
@@ -75,6 +98,7 @@ class Calibration:
     translation_m: Array | None = None
     rms_px: float | None = None
     notes: tuple[str, ...] = ()
+    camera_from_rig: Array | None = None
 
     @property
     def baseline_m(self) -> float | None:
@@ -90,31 +114,24 @@ class Calibration:
             "problems": list(self.notes),
         }
 
-    def rectified(self, left_bgr: Array, right_bgr: Array) -> tuple[Array, Array, float]:
-        """The pair with its rows aligned, and their focal length."""
-        left, right = self.left, self.right
-        if right is None or self.rotation is None or self.translation_m is None:
+    def raw_pair(self) -> RawPair:
+        if self.right is None or self.rotation is None or self.translation_m is None:
             raise UserError("it describes one camera, and ranging needs two.")
-        if left_bgr.shape[1::-1] != left.size_px:
-            raise UserError(
-                "it is for pictures of {}x{}, and these are another size.".format(*left.size_px)
-            )
         if self.translation_m[0] > -0.5 * (self.baseline_m or 0):
             raise UserError("its second camera is not to the right of its first.")
-        # The turns that align the rows depend on the pose alone.
-        turns = cv2.stereoRectify(
-            left.matrix,
-            np.zeros(5),
-            right.matrix,
-            np.zeros(5),
-            left.size_px,
-            self.rotation,
-            self.translation_m.reshape(3, 1),
-        )[:2]
-        projection = left.matrix.copy()
-        projection[1, 1] = projection[0, 0]
-        return (
-            left.undistorted(left_bgr, turns[0], projection),
-            right.undistorted(right_bgr, turns[1], projection),
-            float(projection[0, 0]),
+        x, y, z = cv2.Rodrigues(self.rotation)[0].ravel().tolist()
+        return RawPair(
+            left=self.left.stored,
+            right=self.right.stored,
+            rotation=(x, y, z),
+            translation_m=self.translation_m.tolist(),
         )
+
+    def applied_to(self, mount: Mount) -> Mount:
+        """`mount` with the left lens and, if there are two, as the left eye of this rig."""
+        mount = self.left.applied_to(mount)
+        if self.baseline_m is None:
+            return mount
+        rig = mount.rig or Rig(baseline_m=self.baseline_m)
+        measured = {"baseline_m": self.baseline_m, "raw": self.raw_pair()}
+        return mount.model_copy(update={"rig": rig.model_copy(update=measured)})

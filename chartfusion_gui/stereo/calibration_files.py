@@ -2,7 +2,8 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,9 @@ import cv2
 import numpy as np
 import yaml
 
-from chartfusion_gui.errors import FileError
+from chartfusion_gui.errors import FileError, UserError, blaming
 from chartfusion_gui.geometry.frames import Array
-from chartfusion_gui.stereo.calibration import Calibration, Intrinsics
+from chartfusion_gui.stereo.calibration import Calibration, Intrinsics, camera_matrix
 from chartfusion_gui.text_files import read_text
 
 CALIBRATION_SUFFIXES = frozenset({".yaml", ".yml", ".cameramodel"})
@@ -45,6 +46,52 @@ def write_calibration(calibration: Calibration, path: Path) -> None:
     path.write_text(storage.releaseAndGetString(), "utf-8")
 
 
+def read_calibrations(paths: Sequence[Path]) -> Calibration:
+    """One file, or the left and the right camera's from mrcal or ROS, in either order."""
+    first, *others = map(read_calibration, paths)
+    if not others:
+        return first
+    with blaming(paths[-1]):
+        if len(others) > 1:
+            raise UserError("give one calibration, or one for each camera of a pair.")
+        return joined(first, others[0])
+
+
+def joined(first: Calibration, second: Calibration) -> Calibration:
+    """The pair that two cameras make, each of which knows its pose in one frame."""
+    for left, right in (first, second), (second, first):
+        if left.camera_from_rig is not None and right.camera_from_rig is not None:
+            pose = right.camera_from_rig @ np.linalg.inv(left.camera_from_rig)
+            if pose[0, 3] < -1e-4:
+                return Calibration(left.left, right.left, pose[:3, :3], pose[:3, 3])
+    raise UserError("these calibrations do not say how far apart their cameras are.")
+
+
+def ros_camera(
+    size_px: Any, matrix: Any, distortion: Any, model: str, rectification: Any, projection: Any
+) -> Calibration:
+    """From a CameraInfo. A projection holds the camera's place along the rectified baseline."""
+    lens = _intrinsics(size_px, _numbers(matrix).reshape(3, 3), distortion, model or "none")
+    turn, (focal_px, _, _, shift) = (
+        _numbers(rectification).reshape(3, 3).T,
+        _numbers(projection)[:4],
+    )
+    if not focal_px:
+        return Calibration(lens)
+    along_m, notes = _in_metres(np.array([shift / focal_px, 0, 0]))
+    return Calibration(lens, notes=notes, camera_from_rig=_pose(turn, turn @ along_m))
+
+
+def _pose(rotation: Array, translation_m: Array) -> Array:
+    return np.vstack([np.column_stack([rotation, translation_m]), (0, 0, 0, 1)])
+
+
+def _in_metres(translation: Array) -> tuple[Array, tuple[str, ...]]:
+    if np.linalg.norm(translation) <= _WIDEST_RIG_M:
+        return translation, ()
+    return translation / 1000, ("The file gives no unit. Its baseline was taken as millimetres.",)
+
+
 def read_calibration(path: Path) -> Calibration:
     text = read_text(path)
     try:
@@ -54,7 +101,22 @@ def read_calibration(path: Path) -> Calibration:
         entries = yaml.safe_load(re.sub(r"(?m)^%YAML.*$|!!opencv[\w-]*", "", text))
         if entries.get("format_version", 0) > FORMAT_VERSION:
             raise FileError(path, "it is from a newer ChartFusion. Upgrade to open it.")
-        return _kalibr(entries) if "cam0" in entries else _opencv_or_ros(entries)
+        if "intrinsic_coeffs" in entries:
+            return _spinnaker(entries)
+        if "projection_matrix" in entries:
+            return ros_camera(
+                (entries["image_width"], entries["image_height"]),
+                entries["camera_matrix"],
+                entries["distortion_coefficients"],
+                entries.get("distortion_model", "plumb_bob"),
+                entries["rectification_matrix"],
+                entries["projection_matrix"],
+            )
+        return _kalibr(entries) if "cam0" in entries else _opencv(entries)
+    except FileError:
+        raise
+    except UserError as error:
+        raise FileError(path, str(error)) from error
     except NotImplementedError as error:
         raise FileError(path, f"its lens model, {error}, cannot be used.") from error
     except (yaml.YAMLError, SyntaxError, KeyError, TypeError, ValueError, AttributeError) as error:
@@ -94,11 +156,20 @@ def _intrinsics(
     )
 
 
-def _matrix(fx: float, fy: float, cx: float, cy: float) -> Array:
-    return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1.0]])
+def _spinnaker(entries: Mapping[str, Any]) -> Calibration:
+    """The ROS driver for FLIR's cameras lists every camera's CameraInfo in one file."""
+    size_px = entries["image_width"], entries["image_height"]
+    names = ("intrinsic", "distortion", "rectification", "projection")
+    cameras = [
+        ros_camera(size_px, matrix, distortion, entries["distortion_model"], turn, projection)
+        for matrix, distortion, turn, projection in zip(
+            *(entries[f"{name}_coeffs"] for name in names), strict=True
+        )
+    ]
+    return replace(joined(*cameras[:2]), notes=cameras[1].notes) if cameras[1:] else cameras[0]
 
 
-def _opencv_or_ros(entries: Mapping[str, Any]) -> Calibration:
+def _opencv(entries: Mapping[str, Any]) -> Calibration:
     size_px = entries.get("imageSize") or (entries["image_width"], entries["image_height"])
 
     def camera(number: int) -> Intrinsics | None:
@@ -123,19 +194,11 @@ def _opencv_or_ros(entries: Mapping[str, Any]) -> Calibration:
     if right is None:
         return Calibration(left, rms_px=entries.get("rms_px"))
     translation = _numbers(entries["T"]).reshape(3)
-    in_millimetres = np.linalg.norm(translation) > _WIDEST_RIG_M and "format_version" not in entries
-    notes = ("The file gives no unit. Its baseline was taken as millimetres.",) * bool(
-        in_millimetres
+    translation_m, notes = (
+        (translation, ()) if "format_version" in entries else _in_metres(translation)
     )
     rotation = _numbers(entries["R"]).reshape(3, 3)
-    return Calibration(
-        left,
-        right,
-        rotation,
-        translation / (1000 if in_millimetres else 1),
-        entries.get("rms_px"),
-        notes,
-    )
+    return Calibration(left, right, rotation, translation_m, entries.get("rms_px"), notes)
 
 
 def _kalibr(entries: Mapping[str, Any]) -> Calibration:
@@ -144,7 +207,7 @@ def _kalibr(entries: Mapping[str, Any]) -> Calibration:
             raise NotImplementedError(entry["camera_model"])
         return _intrinsics(
             entry["resolution"],
-            _matrix(*_numbers(entry["intrinsics"])),
+            camera_matrix(*_numbers(entry["intrinsics"])),
             entry["distortion_coeffs"],
             entry["distortion_model"],
         )
@@ -164,4 +227,8 @@ def _mrcal(entries: Mapping[str, Any]) -> Calibration:
     if not re.fullmatch(r"LENSMODEL_(PINHOLE|OPENCV\d+)", entries["lensmodel"]):
         raise NotImplementedError(entries["lensmodel"])
     numbers = _numbers(entries["intrinsics"])
-    return Calibration(_intrinsics(entries["imagersize"], _matrix(*numbers[:4]), numbers[4:]))
+    pose = _numbers(entries.get("rt_cam_ref") or entries["extrinsics"])
+    return Calibration(
+        _intrinsics(entries["imagersize"], camera_matrix(*numbers[:4]), numbers[4:]),
+        camera_from_rig=_pose(cv2.Rodrigues(pose[:3])[0], pose[3:]),
+    )

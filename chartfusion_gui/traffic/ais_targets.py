@@ -21,7 +21,7 @@ def ais_targets(
     if not reports:
         return ()
     fix_s, lat_deg, lon_deg, course_deg, speed_mps, _ = np.array(
-        [fix for _, fix in reports], dtype=float
+        [report.fix for report in reports], dtype=float
     ).T
     age_s = time_s - fix_s
     run_m = np.nan_to_num(east_north_m(speed_mps * age_s.clip(max=_RECKONED_FOR_S), course_deg))
@@ -31,7 +31,7 @@ def ais_targets(
     feet_px = view.water_pixels(range_m, bearing_deg) if view else [None] * len(reports)
     rows, targets = np.column_stack([range_m, bearing_deg, sigma_m]).tolist(), []
     for i in np.argsort(range_m)[: np.count_nonzero(range_m <= SHOWN_TO_M)].tolist():
-        identity, fix = reports[i]
+        identity, fix, _ = reports[i]
         motion = fix.course_deg, fix.speed_mps, fix.heading_deg
         targets.append(
             SceneAisTarget(identity, Place(*rows[i]), time_s - fix.time_s, *motion, feet_px[i])

@@ -10,17 +10,22 @@ from chartfusion_gui.gpx_files import gpx_points
 from chartfusion_gui.sensors.sentences import Scanner
 from chartfusion_gui.stereo.calibration_files import CALIBRATION_SUFFIXES
 from chartfusion_gui.vision.images import PICTURE_SUFFIXES
+from chartfusion_gui.voyage.bags import is_bag
 from chartfusion_gui.voyage.footage import VIDEO_SUFFIXES
+from chartfusion_gui.voyage.frame_log import is_frame_log
 from chartfusion_gui.voyage.manifest import MANIFEST_FILE
+from chartfusion_gui.voyage.picture_folders import pictures_in
 
 _SNIFFED_BYTES = 1 << 16
-_BAG_SUFFIXES = frozenset({".bag", ".mcap", ".db3"})
 
 
 class Kind(StrEnum):
     VOYAGE = "voyage"
     VIDEO = "video"
+    PICTURES = "pictures"
+    BAG = "bag"
     LOG = "log"
+    FRAME_LOG = "frame log"
     TRACK = "track"
     CHART = "chart"
     CALIBRATION = "calibration"
@@ -32,20 +37,20 @@ def kind_of(path: Path) -> Kind:
     suffix = path.suffix.lower()
     if path.name == MANIFEST_FILE or (path / MANIFEST_FILE).is_file():
         return Kind.VOYAGE
+    if is_bag(path):
+        return Kind.BAG
     if path.is_dir():
-        if next(path.rglob("*.000"), None) is None:
-            raise FileError(
-                path, f"neither a voyage (it has no {MANIFEST_FILE}) nor a folder of S-57 cells."
-            )
-        return Kind.CHART
+        if next(path.rglob("*.000"), None):
+            return Kind.CHART
+        if pictures_in(path):
+            return Kind.PICTURES
+        raise FileError(
+            path, f"neither a voyage (it has no {MANIFEST_FILE}), a bag, pictures nor S-57 cells."
+        )
     if suffix in VIDEO_SUFFIXES:
         return Kind.VIDEO
     if suffix in PICTURE_SUFFIXES:
         raise FileError(path, "this is a still picture. Use `chartfusion detect` on it.")
-    if suffix in _BAG_SUFFIXES:
-        raise FileError(
-            path, "ROS bags cannot be read. Export its video and an NMEA log or GPX track."
-        )
     if suffix in CALIBRATION_SUFFIXES:
         return Kind.CALIBRATION
     if suffix == ".gpx":
@@ -56,6 +61,8 @@ def kind_of(path: Path) -> Kind:
         return Kind.CALIBRATION
     if suffix != ".zip" and next(Scanner().feed(head), None):
         return Kind.LOG
+    if is_frame_log(path, head):
+        return Kind.FRAME_LOG
     listed = (
         suffix in CHART_SUFFIXES
         or suffix[1:].isdigit()

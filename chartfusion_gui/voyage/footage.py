@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import av
+import numpy as np
 
 from chartfusion_gui.errors import FileError, require_content
+from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.sensors.video_frames import Frame
+from chartfusion_gui.settings.boat import Rig
+from chartfusion_gui.stereo.pairing import Timeline, paired
+from chartfusion_gui.voyage.stills import Stills
 
 VIDEO_SUFFIXES = frozenset(
     [
@@ -64,11 +70,14 @@ class Clip:
                     start_s,
                     duration_s,
                     first_pts_s,
-                    Frame(0, first).size_px,
+                    Frame.decoded(0, first).size_px,
                     dict(container.metadata),
                 )
         except (av.FFmpegError, IndexError, StopIteration, ValueError) as error:
             raise FileError(path, "not a video that can be played, or a damaged one.") from error
+
+    def times_s(self) -> Array:
+        return np.sort([self.start_s - self.first_pts_s + s for s in _packet_times_s(self.path)])
 
     def frames(self, from_s: float) -> Iterator[Frame]:
         """From a key frame at or before `from_s`."""
@@ -98,7 +107,7 @@ class Clip:
                         continue
                     for frame in decoded:
                         if isinstance(frame, av.VideoFrame) and frame.time is not None:
-                            yield Frame(self.start_s + frame.time - self.first_pts_s, frame)
+                            yield Frame.decoded(self.start_s + frame.time - self.first_pts_s, frame)
             except (av.InvalidDataError, av.EOFError, av.PermissionError):
                 return  # The file ends mid-frame, or cannot be sought in.
 
@@ -112,9 +121,14 @@ def _packet_times_s(path: Path) -> Iterator[float]:
 
 @dataclass(frozen=True)
 class Footage:
-    """One camera's clips, in order. There is at least one."""
+    """One camera's clips, in order. There is at least one.
 
-    clips: Sequence[Clip]
+    With a `rig`, frames come with their partners: from `right`, or else from their own right half.
+    """
+
+    clips: Sequence[Clip | Stills]
+    rig: Rig | None = None
+    right: "Footage | None" = None
 
     @property
     def start_s(self) -> float:
@@ -124,14 +138,48 @@ class Footage:
     def end_s(self) -> float:
         return self.clips[-1].end_s
 
+    @property
+    def size_px(self) -> tuple[int, int]:
+        width_px, height_px = self.clips[0].size_px
+        return width_px // 2 if self._side_by_side else width_px, height_px
+
+    @property
+    def _side_by_side(self) -> bool:
+        return self.rig is not None and self.rig.right_camera is None
+
+    @property
+    def _right_in_time(self) -> "Footage | None":
+        delay_s = self.rig.right_delay_s if self.rig else None
+        return self.right and self.right.shifted(delay_s or 0.0)
+
     def shifted(self, offset_s: float) -> "Footage":
-        return Footage([replace(clip, start_s=clip.start_s + offset_s) for clip in self.clips])
+        clips = [replace(clip, start_s=clip.start_s + offset_s) for clip in self.clips]
+        return Footage(clips, self.rig, self.right and self.right.shifted(offset_s))
+
+    def times_s(self) -> Array:
+        return np.concatenate([clip.times_s() for clip in self.clips])
 
     def count_frames(self) -> int:
-        return sum(1 for clip in self.clips for _ in _packet_times_s(clip.path))
+        return len(self.times_s())
+
+    def timeline(self) -> Timeline | None:
+        """Of a pair from two cameras."""
+        if not (self.rig and (right := self._right_in_time)):
+            return None
+        return Timeline(self.times_s(), right.times_s(), self.rig.tolerance_s)
 
     def frames(self, from_s: float = float("-inf")) -> Iterator[Frame]:
         """In order of time, starting no later than `from_s` where there is video then."""
+        frames = self._own_frames(from_s)
+        if self._side_by_side:
+            yield from map(Frame.split, frames)
+        elif self.rig and (right := self._right_in_time) and (first := next(frames, None)):
+            rights = right._own_frames(first.time_s - self.rig.tolerance_s)
+            yield from paired(chain([first], frames), rights, self.rig.tolerance_s)
+        else:
+            yield from frames
+
+    def _own_frames(self, from_s: float) -> Iterator[Frame]:
         latest_s = float("-inf")
         for clip in self.clips:
             if clip.end_s >= from_s or clip is self.clips[-1]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from chartfusion_gui.sensors.gps_clock import DAY_S
 from chartfusion_gui.timestamps import parse_time
 from chartfusion_gui.voyage.footage import Clip, Footage
+from chartfusion_gui.voyage.sides import natural_order
 
 _CHAPTER_GAP_S = 2.0
 _NUDGE = "Nudge it with [ and ] while watching, or give --offset."
@@ -33,7 +34,7 @@ def _name_order(clip: Clip) -> list[str]:
     GX020042.
     """
     name = re.sub(r"^G(?:OPR|[PHX](\d\d))(\d{4})$", r"G\2-\1", clip.path.stem.upper())
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+    return natural_order(name)
 
 
 def chained(clips: Sequence[Clip]) -> tuple[Footage, bool]:
@@ -49,18 +50,24 @@ def chained(clips: Sequence[Clip]) -> tuple[Footage, bool]:
     return Footage(laid), dated
 
 
+def is_dated(footage: Footage) -> bool:
+    """A clock with no date counts from the first midnight."""
+    return footage.start_s > DAY_S
+
+
 def against_log(
-    footage: Footage, video_dated: bool, fixes_s: tuple[float, float], log_dated: bool
-) -> tuple[Footage, list[str]]:
-    """The footage on the log's time, and anything about that which the user must check."""
+    footage: Footage, video_timed: bool, fixes_s: tuple[float, float], log_dated: bool
+) -> tuple[float, list[str]]:
+    """How much later the footage is on the log's time, and anything that the user must check."""
 
     def overlap_s(shift_s: float) -> float:
         return min(footage.end_s + shift_s, fixes_s[1]) - max(footage.start_s + shift_s, fixes_s[0])
 
-    if video_dated:
-        days_s = 0 if log_dated else round((sum(fixes_s) / 2 - footage.start_s) / DAY_S) * DAY_S
+    if video_timed:
+        dated = log_dated and is_dated(footage)
+        days_s = 0 if dated else round((sum(fixes_s) / 2 - footage.start_s) / DAY_S) * DAY_S
         if overlap_s(days_s) > 0:
-            return footage.shifted(days_s), []
+            return days_s, []
         # Action cameras keep local time but label it UTC.
         fitting = [hours for hours in range(-14, 13) if overlap_s(days_s + hours * 3600) > 0]
         if fitting:
@@ -68,10 +75,8 @@ def against_log(
             others = (
                 f" {len(fitting) - 1} other time zones would fit too." if len(fitting) > 1 else ""
             )
-            return footage.shifted(days_s + hours * 3600), [
+            return days_s + hours * 3600, [
                 f"The video's clock was taken as UTC{-hours:+d}.{others} {_NUDGE}"
             ]
-    cause = "The video's time is outside the log" if video_dated else "The video carries no time"
-    return footage.shifted(fixes_s[0] - footage.start_s), [
-        f"{cause}, so it starts with the log. {_NUDGE}"
-    ]
+    cause = "The video's time is outside the log" if video_timed else "The video carries no time"
+    return fixes_s[0] - footage.start_s, [f"{cause}, so it starts with the log. {_NUDGE}"]

@@ -1,29 +1,44 @@
 """Makes one voyage from any mix of the user's files."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.chart.reader import read_charts, read_json_chart
-from chartfusion_gui.errors import FileError, UserError, blaming
+from chartfusion_gui.errors import FileError, blaming
 from chartfusion_gui.gpx_files import gpx_points
 from chartfusion_gui.scene.scene import Mode
 from chartfusion_gui.sensors.nmea_log import NmeaLog, read_log, read_recorded_log
 from chartfusion_gui.settings import storage
 from chartfusion_gui.settings.boat import Boat, Mount
 from chartfusion_gui.settings.profiles import Profile
-from chartfusion_gui.stereo.calibration_files import read_calibration
+from chartfusion_gui.stereo.calibration import Calibration
+from chartfusion_gui.stereo.calibration_files import read_calibrations
 from chartfusion_gui.voyage import lining_up, manifest
+from chartfusion_gui.voyage.bags import read_bag
+from chartfusion_gui.voyage.cameras import Eye, cameras_of, eyes_in, video_eyes
 from chartfusion_gui.voyage.file_kinds import Kind, kind_of
 from chartfusion_gui.voyage.footage import Clip, Footage
+from chartfusion_gui.voyage.frame_log import with_frame_log
 from chartfusion_gui.voyage.gpx_track import add_gpx_track
+from chartfusion_gui.voyage.picture_folders import pictures_in, read_pictures
+from chartfusion_gui.voyage.sides import natural_order
+from chartfusion_gui.voyage.stills import Stills
 from chartfusion_gui.voyage.voyage import Camera, Voyage
 
+NO_TUNING: Mapping[str, object] = MappingProxyType({})
 
-def open_voyage(paths: Sequence[Path], profile: Profile | None = None) -> Voyage:
-    """`profile` gives the boat and camera for loose files. A voyage folder carries its own."""
+
+def open_voyage(
+    paths: Sequence[Path], profile: Profile | None = None, tuning: Mapping[str, object] = NO_TUNING
+) -> Voyage:
+    """`profile` gives the boat and camera for loose files. A voyage folder carries its own.
+
+    `tuning` changes fields of a stereo rig from either.
+    """
     by_kind: defaultdict[Kind, list[Path]] = defaultdict(list)
     for path in dict.fromkeys(paths):
         by_kind[kind_of(path)].append(path)
@@ -32,27 +47,21 @@ def open_voyage(paths: Sequence[Path], profile: Profile | None = None) -> Voyage
         profile = profile or Profile()
         mount = profile.cameras[0].mount if profile.cameras else Mount()
         return _from_loose_files(
-            by_kind, read_charts(charts or profile.charts), profile.boat, mount
+            by_kind, read_charts(charts or profile.charts), profile.boat, mount, tuning
         )
-    first, *others = (
-        by_kind[Kind.VOYAGE]
-        + by_kind[Kind.VIDEO]
-        + by_kind[Kind.LOG]
-        + by_kind[Kind.TRACK]
-        + by_kind[Kind.CALIBRATION]
-    )
+    first, *others = (path for kind in Kind if kind is not Kind.CHART for path in by_kind[kind])
     if others:
         raise FileError(
             others[0], f"{first.name} is a whole voyage, so only charts can be opened with it."
         )
-    voyage = _from_folder(first if first.is_dir() else first.parent)
+    voyage = _from_folder(first if first.is_dir() else first.parent, tuning)
     if charts:
         chart = read_charts(charts)
         return replace(voyage, chart=chart, problems=voyage.problems + chart.problems)
     return voyage
 
 
-def _from_folder(folder: Path) -> Voyage:
+def _from_folder(folder: Path, tuning: Mapping[str, object]) -> Voyage:
     contents = storage.load(folder / manifest.MANIFEST_FILE, manifest.Manifest)
     log_path, chart_path, shown_path = (
         folder / name for name in (manifest.LOG_FILE, manifest.CHART_FILE, manifest.SHOWN_FILE)
@@ -64,7 +73,9 @@ def _from_folder(folder: Path) -> Voyage:
     except FileError as error:
         problems.append(f"{log_path.name} is left out: {error.cause}")
     problems += log.problems
-    for camera in contents.cameras:
+    log.instruments.ship.site = contents.boat.site
+    footages: dict[int | None, Footage] = {}
+    for number, camera in enumerate(contents.cameras):
         clips = []
         for entry in camera.clips:
             try:
@@ -72,7 +83,13 @@ def _from_folder(folder: Path) -> Voyage:
             except FileError as error:
                 problems.append(f"{entry.file} is left out: {error.cause}")
         if clips:
-            cameras.append(Camera(camera.mount, Footage(clips)))
+            footages[number] = Footage(clips)
+    for number, camera in enumerate(contents.cameras):
+        if footage := footages.get(number):
+            mount = camera.mount.tuned(tuning)
+            rig = mount.rig
+            right = footages.get(rig.right_camera) if rig else None
+            cameras.append(Camera(mount, Footage(footage.clips, rig, right)))
     if not cameras and not log.instruments.ship.span_s():
         raise FileError(folder, "this voyage holds neither video nor a position.")
     return Voyage(
@@ -89,59 +106,92 @@ def _from_folder(folder: Path) -> Voyage:
 
 
 def _from_loose_files(
-    by_kind: defaultdict[Kind, list[Path]], chart: Chart, boat: Boat, mount: Mount
+    by_kind: defaultdict[Kind, list[Path]],
+    chart: Chart,
+    boat: Boat,
+    mount: Mount,
+    tuning: Mapping[str, object],
 ) -> Voyage:
-    videos, tracks = by_kind[Kind.VIDEO], by_kind[Kind.LOG] + by_kind[Kind.TRACK]
-    for path in by_kind[Kind.CALIBRATION][:1]:
-        lens = read_calibration(path).left
-        with blaming(path):
-            if not videos or len(by_kind[Kind.CALIBRATION]) > 1:
-                raise UserError("open one calibration, together with its camera's video.")
-            width_px, height_px = Clip.probe(videos[0]).size_px
-            if abs(width_px / height_px * lens.size_px[1] / lens.size_px[0] - 1) > 0.01:
-                raise UserError(f"it is for pictures of another shape than {videos[0].name}.")
-            mount = lens.applied_to(mount)
-    if not videos and not tracks:
+    pictures = by_kind[Kind.VIDEO] + by_kind[Kind.PICTURES]
+    tracks, bags = by_kind[Kind.LOG] + by_kind[Kind.TRACK], by_kind[Kind.BAG]
+    frame_logs, calibrations = by_kind[Kind.FRAME_LOG], by_kind[Kind.CALIBRATION]
+    if frame_logs and (tracks or bags or frame_logs[1:] or not pictures):
+        raise FileError(
+            frame_logs[0],
+            "it has a row for each frame and no times. Open it with its video, and no other log.",
+        )
+    if calibrations and not (pictures or bags):
+        raise FileError(calibrations[0], "open a calibration together with its camera's video.")
+    if not (pictures or tracks or bags):
         raise FileError(
             by_kind[Kind.CHART][0],
             "a chart alone cannot be replayed. Open it with a log, a track or a voyage.",
         )
-    log = read_log(by_kind[Kind.LOG])
-    ship = log.instruments.ship
-    for path in by_kind[Kind.TRACK]:
-        if not ship.dated:
-            raise FileError(
-                by_kind[Kind.LOG][0], f"it has no date, so it cannot be lined up with {path.name}."
-            )
-        add_gpx_track(path, log)
-    fixes_s, dated = ship.span_s(), ship.dated
-    if tracks and not fixes_s:
+    log, eyes, calibration = _read_sensors(by_kind)
+    ship, problems = log.instruments.ship, log.problems + chart.problems
+    ship.site = boat.site
+    fixes_s = ship.span_s()
+    if tracks and not (fixes_s or (boat.site and (pictures or eyes))):
         raise FileError(
-            tracks[0], "it holds no valid position with a time, so it cannot be replayed."
+            tracks[0],
+            "it holds no valid position with a time, so it cannot be replayed. For a camera on "
+            "shore, give --site.",
         )
-    problems, cameras = log.problems + chart.problems, []
-    simulated = False
-    if videos:
-        clips = [Clip.probe(path) for path in videos]
-        simulated = any(
-            clip.metadata.get("comment") == manifest.SIMULATED_COMMENT for clip in clips
-        )
-        footage, video_dated = lining_up.chained(clips)
-        if fixes_s:
-            footage, notes = lining_up.against_log(footage, video_dated, fixes_s, ship.dated)
-            problems += notes
-        else:
-            dated = video_dated
-        cameras.append(Camera(mount, footage))
-    mode = Mode.SIMULATION if simulated else Mode.REPLAY
-    return Voyage(
-        (videos + tracks)[0].name,
-        mode,
+    calibration = read_calibrations(calibrations) if calibrations else calibration
+    clips = [Clip.probe(path) for path in by_kind[Kind.VIDEO]]
+    if clips:
+        stereo = bool(mount.rig or (calibration and calibration.right))
+        eyes += video_eyes(clips, stereo, bool(tracks or bags))
+    for folder in by_kind[Kind.PICTURES]:
+        found = pictures_in(folder).items()
+        eyes += eyes_in({name: read_pictures(paths, problems) for name, paths in found})
+    if not (eyes or fixes_s):
+        raise FileError(bags[0], problems[-1].removeprefix(f"{bags[0].name} "))
+    cameras, dated = [], ship.dated
+    if eyes:
+        with blaming((calibrations + bags + pictures)[0]):
+            mount = calibration.applied_to(mount) if calibration else mount
+            cameras = cameras_of(eyes, mount.tuned(tuning), calibration, problems)
+        dated = ship.dated if tracks or fixes_s else lining_up.is_dated(cameras[0].footage)
+    simulated = any(clip.metadata.get("comment") == manifest.SIMULATED_COMMENT for clip in clips)
+    voyage = Voyage(
+        (pictures + bags + tracks)[0].resolve().name,
+        Mode.SIMULATION if simulated else Mode.REPLAY,
         boat,
         log,
         chart,
         cameras,
         dated,
-        bool(videos and tracks),
+        bool(pictures and (tracks or fixes_s)),
         problems=problems,
     )
+    if frame_logs:
+        return with_frame_log(voyage, frame_logs[0], cameras[0].footage.times_s().tolist())
+    if voyage.imported and (span_s := fixes_s or log.instruments.ais.span_s()):
+        shift_s, notes = lining_up.against_log(
+            cameras[0].footage, eyes[0].timed, span_s, ship.dated
+        )
+        return replace(voyage.with_offset(shift_s), offset_s=0.0, problems=problems + notes)
+    return voyage
+
+
+def _read_sensors(
+    by_kind: defaultdict[Kind, list[Path]],
+) -> tuple[NmeaLog, list[Eye], Calibration | None]:
+    """Logs, tracks and bags as one log, with the bags' cameras and their calibration."""
+    log = read_log(by_kind[Kind.LOG])
+    for path in by_kind[Kind.TRACK] + by_kind[Kind.BAG]:
+        if not log.instruments.ship.dated:
+            raise FileError(
+                by_kind[Kind.LOG][0], f"it has no date, so it cannot be lined up with {path.name}."
+            )
+    for path in by_kind[Kind.TRACK]:
+        add_gpx_track(path, log)
+    parts: defaultdict[str, list[Stills]] = defaultdict(list)
+    calibration = None
+    for path in sorted(by_kind[Kind.BAG], key=lambda path: natural_order(path.name)):
+        bag = read_bag(path, log)
+        calibration = calibration or bag.calibration()
+        for topic, stills in bag.cameras.items():
+            parts[topic].append(stills)
+    return log, [Eye(topic, Footage(parts[topic])) for topic in sorted(parts)], calibration

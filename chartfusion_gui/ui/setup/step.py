@@ -45,11 +45,10 @@ class Step(QWidget):
         self.change(boat=self.session.profile.boat.model_copy(update={field: value}))
 
     def change_mount(self, mount: Mount) -> None:
-        cameras = list(self.session.profile.cameras)
-        if cameras:
-            index = self.session.camera_index
-            cameras[index] = cameras[index].model_copy(update={"mount": mount})
-            self.change(cameras=tuple(cameras))
+        if self.session.profile.cameras:
+            self.change(
+                cameras=self.session.profile.with_mount(self.session.camera_index, mount).cameras
+            )
 
     def add_row(self, *widgets: QWidget) -> None:
         """The first widget takes the spare width."""

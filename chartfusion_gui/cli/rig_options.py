@@ -1,0 +1,143 @@
+"""Options that describe a camera, a stereo rig or a site on shore."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from chartfusion_gui.errors import UserError, blaming
+
+if TYPE_CHECKING:
+    from chartfusion_gui.settings.boat import Mount, Site
+    from chartfusion_gui.settings.profiles import Profile
+    from chartfusion_gui.voyage.voyage import Voyage
+
+
+class RangeMethod(StrEnum):
+    CORRELATION = "correlation"
+    SIFT = "sift"
+
+
+def _option(metavar: str, text: str, low: float | None = None, high: float | None = None) -> Any:
+    return typer.Option(metavar=metavar, min=low, max=high, help=text)
+
+
+Baseline = Annotated[
+    float | None, _option("M", "Between the cameras of a rectified stereo pair.", 0.001, 100)
+]
+FieldOfView = Annotated[float | None, _option("DEG", "The lens, from side to side.", 2, 150)]
+Height = Annotated[float | None, _option("M", "The camera's, above the water.", 0.1, 200)]
+SiteText = Annotated[
+    str | None,
+    _option("LAT,LON,HEADING", "Where a camera on shore stands, and which way it faces."),
+]
+RightDelay = Annotated[
+    float | None, _option("S", "How much later the right camera's pictures start.", -3600, 3600)
+]
+Tolerance = Annotated[float | None, _option("S", "The most time between a pair's frames.", 0, 5)]
+Background = Annotated[
+    float | None, _option("M", "The range of the farthest land in view, to correct drift by.", 1)
+]
+Ranging = Annotated[RangeMethod | None, typer.Option(help="sift is the stereo paper's method.")]
+
+
+def parse_site(text: str) -> "Site":
+    from chartfusion_gui.chart.coordinates import degrees
+    from chartfusion_gui.settings.boat import Site
+
+    try:
+        lat, lon, heading = text.split(",")
+        return Site(
+            lat_deg=degrees(lat, "latitude"),
+            lon_deg=degrees(lon, "longitude"),
+            heading_deg=float(heading),
+        )
+    except ValueError as error:
+        raise UserError(
+            f"--site {text}: give latitude, longitude and true heading, such as 55.68,12.59,215."
+        ) from error
+
+
+@dataclass(frozen=True)
+class RigOptions:
+    baseline_m: float | None = None
+    fov_deg: float | None = None
+    height_m: float | None = None
+    site: str | None = None
+    right_delay_s: float | None = None
+    tolerance_s: float | None = None
+    background_m: float | None = None
+    ranging: RangeMethod | None = None
+
+    def open(self, paths: Sequence[Path], profile_name: str | None) -> "Voyage":
+        from chartfusion_gui.settings.profiles import Profile, load_profile
+        from chartfusion_gui.voyage.file_kinds import Kind, kind_of
+        from chartfusion_gui.voyage.opening import open_voyage
+
+        described = self.baseline_m or self.fov_deg or self.height_m or self.site
+        if described and any(kind_of(path) is Kind.VOYAGE for path in paths):
+            raise UserError("A voyage describes its own cameras. Change them in its voyage.json.")
+        profile = load_profile(profile_name) if profile_name else Profile()
+        voyage = open_voyage(paths, self._applied_to(profile), self._tuning)
+        self._check_tuned(camera.mount for camera in voyage.cameras)
+        return voyage
+
+    def for_live(self, profile: "Profile", calibrations: Sequence[Path]) -> "Profile":
+        """A rig's right eye is the second camera or, with only one, its right half."""
+        from chartfusion_gui.stereo.calibration_files import read_calibrations
+
+        if not profile.cameras and (
+            calibrations or self.baseline_m or self.fov_deg or self.height_m
+        ):
+            raise UserError("Give --camera too.")
+        profile = self._applied_to(profile)
+        if profile.cameras:
+            mount = profile.cameras[0].mount
+            if calibrations:
+                with blaming(calibrations[0]):
+                    mount = read_calibrations(calibrations).applied_to(mount)
+                mount = mount.tuned({"right_camera": 1 if profile.cameras[1:] else None})
+            profile = profile.with_mount(0, mount.tuned(self._tuning))
+        self._check_tuned(setup.mount for setup in profile.cameras)
+        return profile
+
+    def _check_tuned(self, mounts: Iterable["Mount"]) -> None:
+        if self._tuning and not any(mount.rig for mount in mounts):
+            raise UserError(
+                "--ranging, --right-delay, --tolerance and --background-m need a stereo pair."
+            )
+
+    def _applied_to(self, profile: "Profile") -> "Profile":
+        """With the site, and with the first camera as these options describe it."""
+        from chartfusion_gui.settings.boat import Mount, Rig
+        from chartfusion_gui.settings.profiles import CameraSetup
+
+        first, *others = profile.cameras or [CameraSetup(address="", mount=Mount())]
+        changes: dict[str, object] = _given(height_m=self.height_m)
+        if self.fov_deg:
+            changes |= {"field_of_view_deg": self.fov_deg, "lens_known": True}
+        if self.baseline_m:
+            if not (self.fov_deg or first.mount.lens_known):
+                raise UserError("--baseline-m needs --fov too, since every range depends on it.")
+            changes["rig"] = Rig(baseline_m=self.baseline_m, right_camera=1 if others else None)
+        first = first.model_copy(update={"mount": first.mount.model_copy(update=changes)})
+        boat = profile.boat.model_copy(update=_given(site=self.site and parse_site(self.site)))
+        cameras = (first, *others) if changes else profile.cameras
+        return profile.model_copy(update={"boat": boat, "cameras": cameras})
+
+    @property
+    def _tuning(self) -> dict[str, object]:
+        """Changes to a rig, wherever it came from."""
+        return _given(
+            right_delay_s=self.right_delay_s,
+            tolerance_s=self.tolerance_s,
+            background_m=self.background_m,
+            method=self.ranging and self.ranging.value,
+        )
+
+
+def _given(**values: object) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value is not None}

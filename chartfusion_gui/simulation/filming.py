@@ -1,0 +1,40 @@
+"""Writes simulated pictures as video."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+
+from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.voyage.manifest import SIMULATED_COMMENT
+
+_TICKS_A_SECOND = 60_000
+
+
+@contextmanager
+def filming(
+    path: Path, size_px: tuple[int, int], frames_a_second: float, quality: int
+) -> Iterator[Callable[[float, Array], None]]:
+    """Gives what adds a BGR picture at a time in seconds. `quality` is H.264's rate factor."""
+    tick_s = Fraction(1, _TICKS_A_SECOND)
+    with av.open(path, "w") as video:
+        video.metadata["comment"] = SIMULATED_COMMENT
+        options = {
+            "crf": str(quality),
+            "preset": "veryfast",
+            "g": str(max(1, round(frames_a_second))),
+            "threads": "1",
+        }
+        rate = Fraction(frames_a_second).limit_denominator(1000)
+        stream = video.add_stream("libx264", rate, options, time_base=tick_s)
+        stream.width, stream.height = size_px
+
+        def add(time_s: float, bgr: Array) -> None:
+            picture = av.VideoFrame.from_ndarray(bgr, format="bgr24")
+            picture.pts, picture.time_base = round(time_s * _TICKS_A_SECOND), tick_s
+            video.mux(stream.encode(picture))
+
+        yield add
+        video.mux(stream.encode())

@@ -1,0 +1,44 @@
+"""Where the camera is at one moment, and how well that is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chartfusion_gui.geometry import boxes
+from chartfusion_gui.geometry.camera import View
+from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.geometry.geodesy import Position
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """With an `eye`, bearings are true and vessels are tracked over the ground. Without, both are
+    relative to own ship. The doubts are standard deviations. Unless `trusted`, our own sensors
+    are in doubt, and nothing is said of another's AIS.
+    """
+
+    time_s: float
+    view: View
+    eye: Position | None = None
+    velocity_mps: tuple[float, float] = (0.0, 0.0)
+    heading_sigma_deg: float = 0.0
+    tilt_sigma_deg: float = 4.0
+    height_share: float = 0.45
+    focal_share: float = 0.25
+    trusted: bool = False
+
+    def run_m(self, earlier: "Viewpoint") -> Array:
+        """How far east and north the camera has moved since."""
+        if self.eye is None or earlier.eye is None or self.eye == earlier.eye:
+            return np.zeros(2)
+        return np.asarray(earlier.eye.east_north_m(self.eye.lat_deg, self.eye.lon_deg)[0])
+
+
+def turned_boxes(xyxy: Array, then: View | None, now: View | None) -> Array:
+    """Boxes carried along with the camera's turning."""
+    if then is None or now is None or then == now or not len(xyxy):
+        return xyxy
+    centre = boxes.centres(xyxy)
+    return np.asarray(
+        xyxy + np.tile(np.nan_to_num(now.pixels(*then.angles_deg(centre)) - centre), 2)
+    )
