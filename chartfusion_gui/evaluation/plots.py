@@ -74,7 +74,20 @@ def _show_box(axes: Axes, xyxy: Array, colour: str, style: str = "-", name: str 
     axes.add_patch(Rectangle(tuple(xyxy[:2]), width, height, fill=False, ec=colour, ls=style))
     if name:
         backing = {"facecolor": "black", "alpha": 0.6, "pad": 1, "linewidth": 0}
-        axes.text(xyxy[0], xyxy[1] - 5, name, color=colour, size=8, bbox=backing, clip_on=True)
+        leader = {"arrowstyle": "-", "color": colour, "linewidth": 0.5, "relpos": (0, 0)}
+        # Marks crowd along the horizon, so their names take turns above and below it.
+        turn = len(axes.texts)
+        lift = 8 + 12 * (turn // 2 % 3)
+        axes.annotate(
+            name,
+            (xyxy[0], xyxy[3] if turn % 2 else xyxy[1]),
+            (0, -lift - 8 if turn % 2 else lift),
+            textcoords="offset points",
+            color="white",
+            size=8,
+            bbox=backing,
+            arrowprops=leader,
+        ).set_in_layout(False)
 
 
 @mpl.rc_context({"text.parse_math": False})

@@ -2,11 +2,11 @@
 
 import numpy as np
 import torch
-from transformers import AutoImageProcessor, DetrForObjectDetection
+from transformers import AutoImageProcessor
 
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.scene.features import SEEN_COLOURS
-from chartfusion_gui.training.detr import PRETRAINED_DETR
+from chartfusion_gui.training.detr import PRETRAINED_DETR, published_detr
 from chartfusion_gui.vision.detections import VESSEL, Detections
 
 _FAINTEST_SCORE = 0.05
@@ -16,8 +16,8 @@ class CocoBoats:
     """Pictures are scaled as its authors scaled them: to 800 px on the shorter side."""
 
     def __init__(self) -> None:
+        self._network = published_detr()
         self._processor = AutoImageProcessor.from_pretrained(PRETRAINED_DETR)
-        self._network = DetrForObjectDetection.from_pretrained(PRETRAINED_DETR).eval()
         self._boat = dict(self._network.config.label2id or {})["boat"]
 
     @torch.inference_mode()

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from transformers import DetrConfig, DetrForObjectDetection
 from transformers.models.detr import modeling_detr
+from transformers.utils import logging
 
 from chartfusion_gui.training.paper_network import (
     SMALL_BACKBONE,
@@ -11,6 +12,7 @@ from chartfusion_gui.training.paper_network import (
     Backbone,
     attention_mask,
     box_head,
+    downloading,
     query_embedding,
 )
 
@@ -25,6 +27,12 @@ _SMALL = {
     "decoder_ffn_dim": 128,
     "dropout": 0.0,
 }
+
+
+def published_detr() -> DetrForObjectDetection:
+    logging.set_verbosity_error()  # It lists each unused counter of the batch norms.
+    with downloading(PRETRAINED_DETR):
+        return DetrForObjectDetection.from_pretrained(PRETRAINED_DETR).eval()
 
 
 class DetrFusion(nn.Module):
@@ -56,7 +64,7 @@ class DetrFusion(nn.Module):
         self.visibility = nn.Linear(width, 1)
         self.box = box_head(width)
         if pretrained and not small:
-            self._start_from(DetrForObjectDetection.from_pretrained(PRETRAINED_DETR))
+            self._start_from(published_detr())
 
     def _start_from(self, detector: DetrForObjectDetection) -> None:
         detr = detector.model

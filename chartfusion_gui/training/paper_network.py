@@ -1,5 +1,7 @@
 """What the paper's two fusion transformers share: chart marks take the place of object queries."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -9,6 +11,7 @@ from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 from torchvision.ops import MLP
 
+from chartfusion_gui.errors import UserError
 from chartfusion_gui.training.onnx_export import export_onnx
 
 SMALL_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
@@ -59,12 +62,23 @@ def box_head(width: int) -> nn.Sequential:
     return head
 
 
+@contextmanager
+def downloading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"{name} could not be downloaded from Hugging Face. Go online and try again."
+        ) from error
+
+
 class Backbone(nn.Module):
     """ImageNet features of RGB from 0 to 1. As in DETR, its batch statistics never change."""
 
     def __init__(self, name: str, stages: tuple[int, ...], pretrained: bool) -> None:
         super().__init__()
-        body: Any = timm.create_model(name, pretrained, num_classes=0)
+        with downloading(f"timm/{name}"):
+            body: Any = timm.create_model(name, pretrained, num_classes=0)
         body.prune_intermediate_layers(list(stages))
         self.body, self.stages = body, list(stages)
         self.channels: list[int] = [body.feature_info[stage]["num_chs"] for stage in stages]
