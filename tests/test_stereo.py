@@ -13,11 +13,19 @@ from chartfusion_gui.stereo.correlation import by_correlation
 from chartfusion_gui.stereo.drift import measure_drift
 from chartfusion_gui.stereo.rectifying import Rectifier
 from chartfusion_gui.stereo.sift import by_sift
-from chartfusion_gui.traffic.track_tables import read_track
-from chartfusion_gui.traffic.verification import verify
+from chartfusion_gui.traffic.track_tables import read_track_table
+from chartfusion_gui.traffic.verification import compared
 from chartfusion_gui.voyage.opening import open_voyage
 
 BOX = np.array([300, 80, 380, 140])
+
+
+def read_track(path):
+    return read_track_table(path)[0]
+
+
+def verify(measured, reported, hull_m):
+    return compared(measured, reported, hull_m).verdict()
 
 
 def texture(seed):

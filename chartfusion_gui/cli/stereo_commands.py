@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from chartfusion_gui.cli.options import Json, Overwrite, report, warn
-from chartfusion_gui.cli.rig_options import Background, RangeMethod
+from chartfusion_gui.cli.rig_options import Background, RangeMethod, SiteText, parse_site
 from chartfusion_gui.errors import FileError, UserError, blaming
 from chartfusion_gui.outputs import new_file
 
@@ -135,18 +135,50 @@ def range_pair(
 
 
 def verify(
-    measured: Path,
-    reported: Path,
+    measured: Annotated[
+        Path, typer.Argument(help="A CSV table, or the scenes.jsonl that `process` wrote.")
+    ],
+    reported: Annotated[
+        Path, typer.Argument(help="A CSV table, AIS or NMEA log, GPX track or voyage.")
+    ],
+    site: SiteText = None,
+    vessel: Annotated[
+        str | None, typer.Option(metavar="ID", help="Which boat of a scenes.jsonl.")
+    ] = None,
+    mmsi: Annotated[int | None, typer.Option(min=0, help="Which AIS target of a log.")] = None,
     antenna_m: Annotated[
-        float,
-        typer.Option(min=0, max=500, help="From the GPS antenna to the farthest part of the hull."),
-    ] = 10.0,
+        float | None,
+        typer.Option(
+            min=0,
+            max=500,
+            help="From the GPS antenna to the far end of the hull. By default from AIS, or 10.",
+        ),
+    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="Unix or ISO 8601.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Unix or ISO 8601.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE.png", help="Plot both against time and from above.")
+    ] = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Check a vessel's reported track against a measured one. Both are CSV in the rig's frame."""
-    from chartfusion_gui.traffic import verification
-    from chartfusion_gui.traffic.track_tables import read_track
+    """Check a vessel's reported track against a measured one."""
+    from chartfusion_gui.traffic.track_tables import time_s
+    from chartfusion_gui.voyage.tracks import compare_files
 
-    report(
-        asdict(verification.verify(read_track(measured), read_track(reported), antenna_m)), as_json
-    )
+    if plot:
+        new_file(plot, overwrite)
+    try:
+        span_s = (time_s(since) if since else -math.inf, time_s(until) if until else math.inf)
+    except ValueError as error:
+        raise UserError("Give --since and --until as Unix seconds or in ISO 8601.") from error
+    given = parse_site(site) if site else None
+    comparison, frame = compare_files(measured, reported, given, vessel, mmsi, antenna_m, span_s)
+    verdict = comparison.verdict()
+    if plot:
+        from chartfusion_gui.ui import track_plots
+
+        axes = track_plots.RIG_AXES if frame == given else track_plots.EARTH_AXES
+        title = f"{measured.name} against {reported.name}: {verdict.verdict}"
+        track_plots.save_plots(comparison, title, axes, plot)
+    report(asdict(verdict), as_json)

@@ -42,7 +42,7 @@ class AisJoin:
 
     identity: AisIdentity
     verdict: VerdictWord
-    apart_m: float
+    apart_m: float | None
 
 
 @dataclass(frozen=True)

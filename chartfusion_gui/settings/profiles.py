@@ -36,6 +36,18 @@ class Profile(storage.Stored):
         cameras[index] = cameras[index].model_copy(update={"mount": mount})
         return self.model_copy(update={"cameras": tuple(cameras)})
 
+    def without_camera(self, index: int) -> "Profile":
+        """A rig that loses its right eye is one camera again."""
+        profile = self
+        for number, setup in enumerate(self.cameras):
+            right = setup.mount.rig.right_camera if setup.mount.rig else None
+            if right == index:
+                profile = profile.with_mount(number, setup.mount.model_copy(update={"rig": None}))
+            elif right is not None and right > index >= 0:
+                profile = profile.with_mount(number, setup.mount.tuned({"right_camera": right - 1}))
+        kept = tuple(setup for number, setup in enumerate(profile.cameras) if number != index)
+        return profile.model_copy(update={"cameras": kept})
+
     def overridden(
         self, cameras: Sequence[str], links: Sequence[str], charts: Sequence[Path]
     ) -> "Profile":

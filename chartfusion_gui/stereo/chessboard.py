@@ -1,19 +1,21 @@
 """Calibrates one camera or a pair from pictures of a chessboard."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from chartfusion_gui.errors import FileError, require_content
+from chartfusion_gui.errors import FileError, UserError, blaming, require_content
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.progress import with_progress
 from chartfusion_gui.stereo.calibration import Calibration, Intrinsics
 from chartfusion_gui.vision.images import PICTURE_SUFFIXES, read_image
 
-_LEAST_VIEWS = 5
+LEAST_VIEWS = 5
+GOOD_COVERAGE = 0.5
 _WORST_RMS_PX = 2.0
 _SEARCH_SIDE_PX = 1280
 _REFINE_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 1e-3)
@@ -81,55 +83,67 @@ def calibrate(folder: Path, board: Board) -> tuple[Calibration, dict[str, float]
     ]
     cameras = sides if all(sides) else [{path.name: path for path in pictures}]
     found = [_find_boards(folder, paths, board) for paths in cameras]
-    fits = [_fit_lens(folder, board, list(corners.values()), size_px) for corners, size_px in found]
-    corners, (left, rms_px) = found[0][0], fits[0]
-    calibration = Calibration(left, rms_px=rms_px)
-    if len(cameras) == 2:
-        names = [name for name in corners if name in found[1][0]]
-        if len(names) < _LEAST_VIEWS:
-            raise FileError(
-                folder,
-                (
-                    f"only {len(names)} left and right pictures with the same number both show "
-                    "the board."
-                ),
-            )
-        left_px = [corners[name].reshape(-1, 2) for name in names]
-        right_px = [in_order_of(corners[name], found[1][0][name]).reshape(-1, 2) for name in names]
-        right = fits[1][0]
-        rms_px, *_, rotation, translation, _, _ = cv2.stereoCalibrate(
-            [board.points_m] * len(names),
-            left_px,
-            right_px,
-            left.matrix,
-            left.distortion,
-            right.matrix,
-            right.distortion,
-            left.size_px,
-            flags=cv2.CALIB_FIX_INTRINSIC,
-        )
-        calibration = Calibration(left, right, rotation, translation.ravel(), rms_px)
-    if rms_px > _WORST_RMS_PX * max(1, left.size_px[0] / 1920):
-        raise FileError(
-            folder,
-            (
-                f"the corners fit to only {rms_px:.1f} px. Keep the board flat and still, and "
-                "check that the pairs match."
-            ),
-        )
-    hull = cv2.convexHull(np.concatenate([grid.reshape(-1, 2) for grid in corners.values()]))
-    coverage = cv2.contourArea(hull) / np.prod(left.size_px)
+    with blaming(folder):
+        calibration = solve(board, [corners for corners, _ in found], found[0][1], found[-1][1])
+    corners = found[0][0]
+    coverage = coverage_of(list(corners.values()), found[0][1])
     missed = sum(
         len(paths) - len(boards) for paths, (boards, _) in zip(cameras, found, strict=True)
     )
     notes = [f"No whole board was found in {missed} pictures."] * bool(missed)
     notes += ["The board covers under half of the picture. Add views near its edges."] * bool(
-        coverage < 0.5
+        coverage < GOOD_COVERAGE
     )
     return replace(calibration, notes=tuple(notes)), {
         "views": len(corners),
         "coverage": round(float(coverage), 2),
     }
+
+
+def solve(
+    board: Board,
+    cameras: Sequence[Mapping[str, Array]],
+    size_px: tuple[int, int],
+    right_size_px: tuple[int, int],
+) -> Calibration:
+    """From one or two cameras' corners. Views of one name were taken together."""
+    left, rms_px = _fit_lens(board, list(cameras[0].values()), size_px)
+    calibration = Calibration(left, rms_px=rms_px)
+    if len(cameras) == 2:
+        names = [name for name in cameras[0] if name in cameras[1]]
+        if len(names) < LEAST_VIEWS:
+            raise UserError(
+                f"only {len(names)} left and right pictures with the same number both show the "
+                "board."
+            )
+        right, _ = _fit_lens(board, list(cameras[1].values()), right_size_px)
+        rms_px, *_, rotation, translation, _, _ = cv2.stereoCalibrate(
+            [board.points_m] * len(names),
+            [cameras[0][name].reshape(-1, 2) for name in names],
+            [in_order_of(cameras[0][name], cameras[1][name]).reshape(-1, 2) for name in names],
+            left.matrix,
+            left.distortion,
+            right.matrix,
+            right.distortion,
+            size_px,
+            flags=cv2.CALIB_FIX_INTRINSIC,
+        )
+        calibration = Calibration(left, right, rotation, translation.ravel(), rms_px)
+    if rms_px > _WORST_RMS_PX * max(1, size_px[0] / 1920):
+        raise UserError(
+            f"the corners fit to only {rms_px:.1f} px. Keep the board flat and still, and check "
+            "that the pairs match."
+        )
+    return calibration
+
+
+def covered_px(views: Sequence[Array]) -> Array:
+    """The outline of all the corners."""
+    return cv2.convexHull(np.concatenate([grid.reshape(-1, 2) for grid in views]))[:, 0]
+
+
+def coverage_of(views: Sequence[Array], size_px: tuple[int, int]) -> float:
+    return cv2.contourArea(covered_px(views)) / math.prod(size_px) if views else 0.0
 
 
 def _find_boards(
@@ -143,30 +157,27 @@ def _find_boards(
             raise FileError(path, "it is not the size of this camera's other pictures.")
         if (corners := board.find(grey)) is not None:
             boards[name] = corners
-    if len(boards) < _LEAST_VIEWS:
+    if len(boards) < LEAST_VIEWS:
         raise FileError(
             folder,
             (
                 f"a {board.columns}x{board.rows} board was found in {len(boards)} pictures, and "
-                f"{_LEAST_VIEWS} are needed. --board counts inner corners, not squares."
+                f"{LEAST_VIEWS} are needed. --board counts inner corners, not squares."
             ),
         )
     return boards, sizes.pop()
 
 
 def _fit_lens(
-    folder: Path, board: Board, views: Sequence[Array], size_px: tuple[int, int]
+    board: Board, views: Sequence[Array], size_px: tuple[int, int]
 ) -> tuple[Intrinsics, float]:
     rms_px, matrix, distortion, turns, _ = cv2.calibrateCamera(
         [board.points_m] * len(views), [v.reshape(-1, 2) for v in views], size_px, None, None
     )
     facing = np.abs([cv2.Rodrigues(turn)[0][:, 2] for turn in turns])
     if np.ptp(facing, axis=0).max() < 0.1:
-        raise FileError(
-            folder,
-            (
-                "the board faces the same way in every picture, which leaves the focal length "
-                "unknown. Tilt it."
-            ),
+        raise UserError(
+            "the board faces the same way in every picture, which leaves the focal length "
+            "unknown. Tilt it."
         )
     return Intrinsics(size_px, matrix, distortion.ravel()), rms_px

@@ -21,6 +21,7 @@ class Viewpoint:
     view: View
     eye: Position | None = None
     velocity_mps: tuple[float, float] = (0.0, 0.0)
+    position_sigma_m: float = 0.0
     heading_sigma_deg: float = 0.0
     tilt_sigma_deg: float = 4.0
     height_share: float = 0.45

@@ -31,6 +31,15 @@ class Kind(StrEnum):
     CALIBRATION = "calibration"
 
 
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(_SNIFFED_BYTES)
+
+
+def holds_sentences(path: Path) -> bool:
+    return next(Scanner().feed(_head(path)), None) is not None
+
+
 def kind_of(path: Path) -> Kind:
     """Loggers name their files anything, so a log is known by its content."""
     require_content(path)
@@ -55,11 +64,10 @@ def kind_of(path: Path) -> Kind:
         return Kind.CALIBRATION
     if suffix == ".gpx":
         return Kind.TRACK if gpx_points(path, "trkpt") else Kind.CHART
-    with path.open("rb") as file:
-        head = file.read(_SNIFFED_BYTES)
+    head = _head(path)
     if head.startswith(b"%YAML"):
         return Kind.CALIBRATION
-    if suffix != ".zip" and next(Scanner().feed(head), None):
+    if suffix != ".zip" and holds_sentences(path):
         return Kind.LOG
     if is_frame_log(path, head):
         return Kind.FRAME_LOG

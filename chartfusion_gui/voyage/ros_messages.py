@@ -6,7 +6,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from chartfusion_gui.errors import UserError
 from chartfusion_gui.geometry.frames import Array, wrap_deg
@@ -75,7 +74,10 @@ def add_attitude(log: NmeaLog, topic: str, times_s: Array, messages: Sequence[An
     xyzw = np.array([[getattr(imu.orientation, axis) for axis in "xyzw"] for imu in messages])
     if messages[0].orientation_covariance[0] < 0 or not (np.linalg.norm(xyzw, axis=1) > 0.5).all():
         raise UserError("it gives no orientation.")
-    yaw_deg, pitch_deg, roll_deg = Rotation.from_quat(xyzw).as_euler("ZYX", degrees=True).T
+    x, y, z, w = xyzw.T / np.linalg.norm(xyzw, axis=1)
+    yaw_deg = np.degrees(np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)))
+    pitch_deg = np.degrees(np.arcsin((2 * (w * y - z * x)).clip(-1, 1)))
+    roll_deg = np.degrees(np.arctan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y)))
     if np.median(np.hypot(pitch_deg, roll_deg)) > _STEEPEST_DEG:
         raise UserError("the IMU is not mounted level, so its angles are not the boat's.")
     heading_deg, ship = (90 - yaw_deg) % 360, log.instruments.ship

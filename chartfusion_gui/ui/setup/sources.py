@@ -24,6 +24,7 @@ from chartfusion_gui.settings.boat import Mount
 from chartfusion_gui.settings.profiles import CameraSetup
 from chartfusion_gui.ui import theme
 from chartfusion_gui.ui.background import Background
+from chartfusion_gui.ui.setup.rig_dialog import RigDialog
 from chartfusion_gui.ui.setup.step import Step, short_list, show_lines
 
 _RAW_LINES = 30
@@ -98,6 +99,8 @@ class CameraStep(_SourceStep):
         self.password = QLineEdit(placeholderText="Password", echoMode=QLineEdit.EchoMode.Password)
         self.add_row(self.user, self.password)
         self.add_list()
+        self.calibrate_button = theme.button("Lens and stereo…", lambda: RigDialog(self).open())
+        self.add_row(self.calibrate_button)
         self.column.addStretch()
 
     def add(self, address: str) -> bool:
@@ -115,13 +118,15 @@ class CameraStep(_SourceStep):
         return True
 
     def remove(self, row: int) -> None:
-        self.change(
-            cameras=tuple(setup for i, setup in enumerate(self.session.profile.cameras) if i != row)
-        )
+        self.change(cameras=self.session.profile.without_camera(row).cameras)
 
     def refresh(self) -> None:
+        self.calibrate_button.setEnabled(bool(self.session.cameras))
         cameras = [
-            (setup.mount.name, self.session.cameras[setup.address])
+            (
+                setup.mount.name + " (stereo)" * bool(setup.mount.rig),
+                self.session.cameras[setup.address],
+            )
             for setup in self.session.profile.cameras
         ]
         show_lines(
