@@ -11,7 +11,7 @@ import typer
 from chartfusion_gui.errors import UserError, blaming
 
 if TYPE_CHECKING:
-    from chartfusion_gui.settings.boat import Mount, Site
+    from chartfusion_gui.settings.boat import Mount
     from chartfusion_gui.settings.profiles import Profile
     from chartfusion_gui.voyage.voyage import Voyage
 
@@ -42,23 +42,6 @@ Background = Annotated[
     float | None, _option("M", "The range of the farthest land in view, to correct drift by.", 1)
 ]
 Ranging = Annotated[RangeMethod | None, typer.Option(help="sift is the stereo paper's method.")]
-
-
-def parse_site(text: str) -> "Site":
-    from chartfusion_gui.chart.coordinates import degrees
-    from chartfusion_gui.settings.boat import Site
-
-    try:
-        lat, lon, heading = text.split(",")
-        return Site(
-            lat_deg=degrees(lat, "latitude"),
-            lon_deg=degrees(lon, "longitude"),
-            heading_deg=float(heading),
-        )
-    except ValueError as error:
-        raise UserError(
-            f"--site {text}: give latitude, longitude and true heading, such as 55.68,12.59,215."
-        ) from error
 
 
 @dataclass(frozen=True)
@@ -114,6 +97,7 @@ class RigOptions:
         """With the site, and with the first camera as these options describe it."""
         from chartfusion_gui.settings.boat import Mount, Rig
         from chartfusion_gui.settings.profiles import CameraSetup
+        from chartfusion_gui.voyage.sites import parse_site
 
         first, *others = profile.cameras or [CameraSetup(address="", mount=Mount())]
         changes: dict[str, object] = _given(height_m=self.height_m)

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from chartfusion_gui.cli.options import Json, Overwrite, report, warn
-from chartfusion_gui.cli.rig_options import Background, RangeMethod, SiteText, parse_site
+from chartfusion_gui.cli.rig_options import Background, RangeMethod, SiteText
 from chartfusion_gui.errors import FileError, UserError, blaming
 from chartfusion_gui.outputs import new_file
 
@@ -164,6 +164,7 @@ def verify(
 ) -> None:
     """Check a vessel's reported track against a measured one."""
     from chartfusion_gui.traffic.track_tables import time_s
+    from chartfusion_gui.voyage.sites import parse_site
     from chartfusion_gui.voyage.tracks import compare_files
 
     if plot:

@@ -31,7 +31,7 @@ class Embedder:
             raise UserError(
                 f"{folder}: not a folder with a DINOv2 model."
                 if folder
-                else f"{DINO} could not be downloaded. Go online once, or give its folder with --dino."
+                else f"{DINO} could not be downloaded. Go online once, or give --dino FOLDER."
             ) from error
 
     def __call__(self, crops: Sequence[Array]) -> Array:
