@@ -5,6 +5,7 @@ import cv2
 import numpy as np
 import pytest
 import torch
+from helpers import write_video
 
 from chartfusion_gui.datasets import splitting
 from chartfusion_gui.datasets.aton import GUESSED_CAMERA, read_aton, to_fractions
@@ -12,8 +13,10 @@ from chartfusion_gui.datasets.camera_fit import read_with_camera
 from chartfusion_gui.datasets.yolo import read_yolo
 from chartfusion_gui.errors import FileError
 from chartfusion_gui.evaluation.detection import mean_average_precision
+from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.settings.boat import Mount
 from chartfusion_gui.vision.detections import Detections
+from chartfusion_gui.voyage.opening import open_voyage
 
 MOUNT = Mount(field_of_view_deg=92, height_m=3.4, yaw_deg=1.5, pitch_deg=3)
 
@@ -151,3 +154,21 @@ def test_a_submission_answers_the_challenges_script_as_evaluate_does(labelled, c
 def test_a_method_without_weights_says_how_to_train_it(labelled, cli):
     with pytest.raises(SystemExit, match="chartfusion train SET --method rt-detr"):
         cli("evaluate", labelled, "--method", "rt-detr")
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_the_authors_log_and_chart_open_with_their_video(separator, tmp_path):
+    video = write_video(tmp_path / "clip.mp4", [0, 0.1, 0.2, 0.5, 0.6])
+    rows = [f"{n},-0.8,{(350 + 5 * n) % 360},27.0,-80.1,9\n" for n in range(4)] + ["nan,,nan,0,0\n"]
+    (log := tmp_path / "furuno_1.txt").write_text("".join(rows).replace(",", separator))
+    point = {"type": "Point", "coordinates": [-80.1, 27.002]}
+    feature = {"type": "Feature", "geometry": point, "properties": {"id": 4711}}
+    chart = tmp_path / "noaa_navigational_aids.geojson"
+    chart.write_text(json.dumps({"type": "FeatureCollection", "features": [feature]}))
+    voyage = open_voyage([video, log, chart])
+    fourth = list(voyage.cameras[0].footage.frames())[3]
+    outlook = Situation.of(voyage).outlook(fourth.time_s, fourth.size_px)
+    own = outlook.own
+    assert (own.roll_deg, own.pitch_deg, own.heading_deg) == pytest.approx((-3, 0.8, 5), abs=0.01)
+    assert [mark.name for mark in outlook.queries.marks] == ["4711"]
+    assert outlook.queries.range_m == pytest.approx([221.6], abs=0.5)

@@ -7,11 +7,15 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 
-def draw_curves(log: Path, picture: Path) -> None:
+def read_entries(log: Path) -> list[dict[str, float]]:
     entries = []
     for line in log.read_text().splitlines():
         with suppress(json.JSONDecodeError):  # A run can be stopped in the middle of a line.
             entries.append(json.loads(line))
+    return entries
+
+
+def draw_curves(entries: list[dict[str, float]], picture: Path) -> None:
     figure = Figure(figsize=(10, 3.6), layout="constrained")
     losses, scores = figure.subplots(1, 2)
     for name in dict.fromkeys(key for entry in entries for key in entry):

@@ -32,7 +32,7 @@ _SMALL = {
 def published_detr() -> DetrForObjectDetection:
     logging.set_verbosity_error()  # It lists each unused counter of the batch norms.
     with downloading(PRETRAINED_DETR):
-        return DetrForObjectDetection.from_pretrained(PRETRAINED_DETR).eval()
+        return DetrForObjectDetection.from_pretrained(PRETRAINED_DETR)
 
 
 class DetrFusion(nn.Module):

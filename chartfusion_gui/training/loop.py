@@ -21,7 +21,7 @@ from torch.nn.parallel import DistributedDataParallel
 from chartfusion_gui.errors import UserError
 from chartfusion_gui.progress import tell, with_progress
 from chartfusion_gui.training import processes
-from chartfusion_gui.training.curves import draw_curves
+from chartfusion_gui.training.curves import draw_curves, read_entries
 
 _WARM_UP_STEPS = 150
 _DECAY_SHARE = 0.45
@@ -83,6 +83,7 @@ class _Run:
             "averaged": self.averaged,
             "optimiser": self.optimiser,
         }
+        self._log = out / f"{self.stem}.log.jsonl"
         self._checkpoint = path = out / f"{self.stem}.checkpoint.pt"
         if saved := processes.from_first(lambda: path.exists() and torch.load(path, "cpu")):
             for name, part in self._parts.items():
@@ -104,14 +105,19 @@ class _Run:
         return figures
 
     def save(self, figures: dict[str, float]) -> None:
-        log = self.out / f"{self.stem}.log.jsonl"
-        with log.open("a") as lines:
+        with self._log.open("a") as lines:
             print(json.dumps({"step": self.step, "time": round(time.time())} | figures), file=lines)
         saved = {name: part.state_dict() for name, part in self._parts.items()}
         partial = self._checkpoint.with_suffix(".partial")
         torch.save(saved | {"step": self.step, "best_score": self.best_score}, partial)
         partial.replace(self._checkpoint)
-        draw_curves(log, self.out / f"{self.stem}.curves.png")
+        draw_curves(read_entries(self._log), self.out / f"{self.stem}.curves.png")
+
+    def conclusion(self) -> str:
+        best = max(reversed(read_entries(self._log)), key=lambda e: e.get("score", -math.inf))
+        if not best["step"]:
+            return f"{self.stem}: no step did better on the held-out data, so it is unchanged."
+        return f"{self.stem}: kept step {best['step']} of {self.step}, the best on held-out data."
 
 
 def fit(task: Task, steps: int, validations: int, out: Path, seed: int) -> None:
@@ -158,3 +164,5 @@ def fit(task: Task, steps: int, validations: int, out: Path, seed: int) -> None:
                 run.save(figures | {name: float(np.mean(v)) for name, v in recent.items()})
                 recent.clear()
                 saved_s = time.monotonic()
+    if rank == 0:
+        tell(run.conclusion())

@@ -17,7 +17,7 @@ from chartfusion_gui.voyage.voyage import Voyage
 
 _USUAL_FRAMES_A_SECOND = 30.0
 _LIMITS = {"roll": 180, "pitch": 90, "heading": 360, "latitude": 90, "longitude": 180}
-_ROW = re.compile(rb'(\xef\xbb\xbf)?\s*("?[-+]?\d[\d.e+-]*"? *, *){4}"?[-+]?\d')
+_ROW = re.compile(rb'(\xef\xbb\xbf)?\s*("?[-+]?\d[\d.e+-]*"? *[,;\t] *){4}"?[-+]?\d')
 _FIX_AT_LEAST_EVERY_S = 1.0
 
 
@@ -26,12 +26,15 @@ def is_frame_log(path: Path, head: bytes) -> bool:
 
 
 def _rows(path: Path) -> list[list[float]]:
-    rows, reader = [], csv.reader(read_text(path).splitlines(), skipinitialspace=True)
+    """A value that is empty or NaN was not measured."""
+    text = read_text(path)
+    separator = next((mark for mark in ";\t" if mark in text.partition("\n")[0].strip()), ",")
+    rows, reader = [], csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
     try:
         for cells in filter(lambda cells: "".join(cells).strip(), reader):
-            values = [float(cell) for cell in cells[: len(_LIMITS)]]
+            values = [float(cell.replace(",", ".") or "nan") for cell in cells[: len(_LIMITS)]]
             for (name, limit), value in zip(_LIMITS.items(), values, strict=True):
-                if not abs(value) <= limit:
+                if abs(value) > limit:
                     raise FileError(path, f"line {reader.line_num}: {value:g} is no {name}.")
             rows.append(values)
     except (ValueError, csv.Error) as error:
@@ -64,11 +67,13 @@ def read_frame_log(path: Path, times_s: Sequence[float] | None = None) -> NmeaLo
             Reading(Quantity.HEADING, heading_deg % 360),
         ]
         # Each fix is repeated until the next, and would otherwise move the boat in jerks.
-        if any(place) and (tuple(place) != fix or time_s - fixed_s >= _FIX_AT_LEAST_EVERY_S):
+        fresh = tuple(place) != fix or time_s - fixed_s >= _FIX_AT_LEAST_EVERY_S
+        if fresh and any(place) and not math.isnan(sum(place)):
             fix, fixed_s = (place[0], place[1]), time_s
             readings.append(Reading(Quantity.POSITION, *fix))
             log.fix_times_s.append(time_s)
-        log.instruments.add(time_s, path.name, Report("", "CSV", readings))
+        measured = [reading for reading in readings if not math.isnan(reading.value)]
+        log.instruments.add(time_s, path.name, Report("", "CSV", measured))
     return log
 
 
