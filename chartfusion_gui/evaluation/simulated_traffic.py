@@ -39,7 +39,7 @@ class TrafficTally:
         counts = np.array([v.hidden <= _MOST_HIDDEN for v in truth.vessels], bool)
         counts &= boxes.sizes(true_xyxy)[:, 0] >= _NARROWEST_PX
         overlap = boxes.iou(xyxy, true_xyxy)
-        excused = (overlap[:, ~counts] >= _IOU).any(axis=1)
+        excused = np.asarray((overlap[:, ~counts] >= _IOU).any(axis=1))
         overlap *= counts & (overlap >= _IOU)
         for row, column in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
             if overlap[row, column]:

@@ -23,15 +23,16 @@ from chartfusion_gui.workers import Worker
 _LOOK_EVERY_S = 3.0
 _CLEAR_BELOW_SHARE = 0.1
 _IDLE_S = 0.2
+Key = tuple[int, float]
 
 
 @dataclass(frozen=True)
 class Interest:
-    """A vessel known from `pictures`, or as the track with `number`. `dino` is a model's folder."""
+    """A vessel known from `pictures`, or as the track with `key`. `dino` is a model's folder."""
 
     name: str
     pictures: tuple[Path, ...] = ()
-    number: int | None = None
+    key: Key | None = None
     dino: Path | None = None
 
     @classmethod
@@ -48,8 +49,8 @@ class Recogniser:
     def __init__(self, interest: Interest) -> None:
         self.interest = interest
         self._gallery = Gallery(Embedder(interest.dino))
-        self._looked_s: dict[int, float] = {}
-        self.numbers = frozenset({interest.number} - {None})
+        self._looked_s: dict[Key, float] = {}
+        self.keys = frozenset({interest.key} - {None})
         detector = Detector()
         for path in interest.pictures:
             self._gallery.learn(_largest_vessel(read_image(path), detector))
@@ -60,25 +61,25 @@ class Recogniser:
         xyxy = np.array([vessel.xyxy for vessel in boxed]).reshape(-1, 4)
         overlap = boxes.intersections(xyxy, xyxy).sum(axis=1) / boxes.areas(xyxy) - 1
         for vessel, box, shared in zip(boxed, xyxy, overlap, strict=True):
-            since_s = abs(scene.time_s - self._looked_s.get(vessel.number, -np.inf))
+            since_s = abs(scene.time_s - self._looked_s.get(vessel.key, -np.inf))
             whole = box[0] > 1 and box[2] < scene.size_px[0] - 1 and shared < _CLEAR_BELOW_SHARE
             if whole and since_s >= _LOOK_EVERY_S and box[2] - box[0] >= NARROWEST_PX:
-                self._looked_s[vessel.number] = scene.time_s
+                self._looked_s[vessel.key] = scene.time_s
                 crop = crop_of(frame.pixels(), boxes.as_box(box))
-                if vessel.number == self.interest.number:
+                if vessel.key == self.interest.key:
                     self._gallery.learn(crop)
-                elif self._gallery.is_track(vessel.number, crop):
-                    self.numbers |= {vessel.number}
+                elif self._gallery.is_track(vessel.key, crop):
+                    self.keys |= {vessel.key}
                 else:
-                    self.numbers -= {vessel.number}
+                    self.keys -= {vessel.key}
 
     def marked(self, scene: Scene) -> Scene:
-        return _marked(scene, self.numbers, self.interest.name)
+        return _marked(scene, self.keys, self.interest.name)
 
 
-def _marked(scene: Scene, numbers: frozenset[int | None], name: str) -> Scene:
+def _marked(scene: Scene, keys: frozenset[Key | None], name: str) -> Scene:
     def mark(vessel: CameraVessel) -> CameraVessel:
-        return replace(vessel, recognised_as=name) if vessel.number in numbers else vessel
+        return replace(vessel, recognised_as=name) if vessel.key in keys else vessel
 
     return replace(scene, vessels=tuple(map(mark, scene.vessels)))
 
@@ -97,7 +98,7 @@ class BackgroundRecogniser:
     def __init__(self, interest: Interest) -> None:
         self.interest = interest
         self._latest: tuple[Scene, Frame] | None = None
-        self.numbers = frozenset({interest.number} - {None})
+        self.keys = frozenset({interest.key} - {None})
         self._worker = Worker("Recognising", self._run)
 
     def _run(self, stop: Event) -> None:
@@ -105,13 +106,13 @@ class BackgroundRecogniser:
         while not stop.wait(_IDLE_S):
             if latest := self._latest:
                 recogniser.look(*latest)
-                self.numbers = recogniser.numbers
+                self.keys = recogniser.keys
 
     def marked(self, scene: Scene, frame: Frame | None) -> Scene:
         self._latest = (scene, frame) if frame else None
         if failure := self._worker.failure:
             scene = replace(scene, alerts=(*scene.alerts, Alert(self._worker.name, failure)))
-        return _marked(scene, self.numbers, self.interest.name)
+        return _marked(scene, self.keys, self.interest.name)
 
     def close(self) -> None:
         """A download or a look that is under way ends by itself."""

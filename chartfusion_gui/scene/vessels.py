@@ -47,12 +47,18 @@ class AisJoin:
 
 @dataclass(frozen=True)
 class CameraVessel:
-    """A tracked boat. One that is not `seen` is hidden or missed, and has no box."""
+    """A tracked boat. One that is hidden or missed has no box."""
 
     number: int
+    first_seen_s: float
     xyxy: Box | None
     measured: Measured | None = None
     approach: Approach | None = None
     ais: AisJoin | None = None
     no_ais_received: bool = False
     recognised_as: str | None = None
+
+    @property
+    def key(self) -> tuple[int, float]:
+        """A replay that skips ahead may give a number to another boat, but never this."""
+        return self.number, self.first_seen_s

@@ -1,8 +1,8 @@
 """Follows boxes between a camera's frames and, with a rig, into its right frames."""
 
 import math
-from collections import deque
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -19,7 +19,7 @@ from chartfusion_gui.stereo.rectifying import Rectifier
 from chartfusion_gui.stereo.sift import by_sift
 
 _SAME_MOMENT_S = 0.002
-_LONGEST_STEP_S = 6.5
+LONGEST_STEP_S = 6.5
 # A fast boat covers its own length in about a second.
 _LENGTHS_A_SECOND = 1.1
 _GROWTH_A_SECOND = 0.035
@@ -32,6 +32,8 @@ _PAPERS_REACH_M = 250.0
 # How a hull's rocking moves what is matched, and the sensed attitude errs, within a second.
 _ROCKING_SHARE, _TURNING_SIGMA_DEG = 0.004, 0.05
 
+_rectifier = lru_cache(maxsize=2)(Rectifier)
+
 
 @dataclass(frozen=True)
 class Followed:
@@ -41,61 +43,67 @@ class Followed:
     disparity: Disparity | None
 
 
-class Ranger:
-    """Takes frames in order of time."""
+@dataclass(frozen=True)
+class DriftWatch:
+    """The last few measurements of a rig's drift, and when it was last looked for."""
 
-    def __init__(self, rig: Rig | None) -> None:
-        self.rig = rig
-        self.drift = Drift()
-        self.focal_px = 0.0
-        self._drifts: deque[Drift] = deque(maxlen=_DRIFTS_KEPT)
-        self._drift_s = self._time_s = -math.inf
-        self._rectifier: Rectifier | None = None
-        self._view: View | None = None
-        self._left = np.empty((0, 0), np.uint8)
-        self._before: Array | None = None
-        self._right: Array | None = None
-        self._step_s = self._skew_s = 0.0
-        self._turning = False
+    drifts: tuple[Drift, ...] = ()
+    looked_s: float = -math.inf
+
+
+class Ranger:
+    """Works on one frame. `earlier` is a frame before it, with the view that it had, and
+    `right_view` is the left camera's at the time of the right frame.
+    """
+
+    def __init__(
+        self,
+        rig: Rig | None,
+        frame: Frame,
+        view: View,
+        right_view: View,
+        earlier: tuple[Frame, View] | None,
+        watch: DriftWatch,
+    ) -> None:
+        self.rig, self.watch = rig, watch
+        rectifier = self._rectifier = (
+            _rectifier(rig.raw, frame.size_px) if rig and rig.raw else None
+        )
+        self.focal_px = rectifier.focal_px if rectifier else view.lens.focal_px
+
+        def left_of(frame: Frame) -> Array:
+            return rectifier.left(frame.grey()) if rectifier else frame.grey()
+
+        self._left = left_of(frame)
+        self._step_s = frame.time_s - earlier[0].time_s if earlier else math.inf
+        self._before = None
+        if earlier and self._step_s <= LONGEST_STEP_S and earlier[0].size_px == frame.size_px:
+            self._before = _turned(left_of(earlier[0]), earlier[1], view)
+        self._skew_s = frame.right.time_s - frame.time_s if frame.right else 0.0
+        self._turning = right_view.attitude != view.attitude
+        right = None
+        if rig and frame.right and frame.right.size_px == frame.size_px:
+            right = rectifier.right(frame.right.grey()) if rectifier else frame.right.grey()
+            right = _turned(right, right_view, view)
+            self._watch_drift(rig, frame.time_s, right, view)
+        self.drift = Drift.usual(self.watch.drifts)
+        self._right = None if right is None else self.drift.rows_undone(right)
 
     @property
     def rig_sigma_px(self) -> float:
         """The error that every disparity shares."""
         return RIG_SIGMA_PX if self.drift.columns_px is None else _DRIFT_SIGMA_PX
 
-    def take(self, frame: Frame, view: View, right_view: View) -> None:
-        """`right_view` is the left camera's at the time of the right frame."""
-        rig, left = self.rig, frame.grey()
-        resized = left.shape != self._left.shape
-        if rig and rig.raw:
-            if resized or self._rectifier is None:
-                self._rectifier = Rectifier(rig.raw, frame.size_px)
-            left = self._rectifier.left(left)
-        self.focal_px = self._rectifier.focal_px if self._rectifier else view.lens.focal_px
-        self._step_s = frame.time_s - self._time_s
-        recent = 0 < self._step_s <= _LONGEST_STEP_S and not resized
-        self._before = _turned(self._left, self._view, view) if recent and self._view else None
-        self._left, self._view, self._time_s, self._right = left, view, frame.time_s, None
-        if rig and frame.right and frame.right.size_px == frame.size_px:
-            right = frame.right.grey()
-            right = self._rectifier.right(right) if self._rectifier else right
-            self._skew_s = frame.right.time_s - frame.time_s
-            self._turning = right_view.attitude != view.attitude
-            right = _turned(right, right_view, view)
-            self._watch_drift(rig, right, view)
-            self._right = self.drift.rows_undone(right)
-
-    def _watch_drift(self, rig: Rig, right: Array, view: View) -> None:
+    def _watch_drift(self, rig: Rig, time_s: float, right: Array, view: View) -> None:
         together = abs(self._skew_s) + rig.time_step_s <= _CLOUDS_WITHIN_S
-        if self._time_s - self._drift_s < _DRIFT_EVERY_S or (self._turning and not together):
+        if time_s - self.watch.looked_s < _DRIFT_EVERY_S or (self._turning and not together):
             return
-        self._drift_s = self._time_s
-        sky_px = np.nan_to_num(view.horizon_px()[:, 1].min(initial=len(right)))
+        sky_px = view.horizon_px()[:, 1].min(initial=len(right))
         sky_px -= self.focal_px * math.radians(_SKY_FROM_DEG)
         farthest_px = rig.background_m and self.focal_px * rig.baseline_m / rig.background_m
-        if drift := measure_drift(self._left, right, int(sky_px) * together, farthest_px):
-            self._drifts.append(drift)
-            self.drift = Drift.usual(self._drifts)
+        drift = measure_drift(self._left, right, int(sky_px) * together, farthest_px)
+        drifts = (*self.watch.drifts, drift) if drift else self.watch.drifts
+        self.watch = DriftWatch(drifts[-_DRIFTS_KEPT:], time_s)
 
     def follow(self, xyxy: Array) -> Followed:
         box = self._rectifier.box(xyxy) if self._rectifier else xyxy

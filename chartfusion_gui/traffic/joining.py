@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.frames import Array, wrap_deg
 from chartfusion_gui.scene.ais import AisIdentity
-from chartfusion_gui.scene.vessels import VerdictWord
+from chartfusion_gui.scene.vessels import AisJoin, VerdictWord
 from chartfusion_gui.sensors.ais import AisReport
 from chartfusion_gui.traffic.closest_approach import Hulls
 from chartfusion_gui.traffic.hulls import Hull
@@ -42,6 +42,9 @@ class Join:
     verdict: VerdictWord = "undecided"
     rows: tuple[Row, ...] = ()
 
+    def shown(self, trusted: bool) -> AisJoin:
+        return AisJoin(self.identity, self.verdict if trusted else "undecided", self.apart_m)
+
     def comparison(self, last: int = _ROWS_KEPT) -> Comparison:
         return _comparison(np.array(self.rows[-last:]).reshape(-1, 10), self.hull_m)
 
@@ -51,31 +54,34 @@ def _comparison(rows: Array, hull_m: Array | float) -> Comparison:
     return Comparison(rows[:, 0], measured, reported, camera, sigmas, rows[:, 9], hull_m)
 
 
-class Joiner:
-    """Is stepped in order of time."""
+@dataclass(frozen=True)
+class Joining:
+    """`joins` are by track number, and the `unclaimed` tracks fit no AIS target. `camera_m` is how
+    far east and north the camera has come.
+    """
 
-    def __init__(self) -> None:
-        self.joins: Mapping[int, Join] = {}
-        self.unclaimed: frozenset[int] = frozenset()
-        self._camera_m = np.zeros(2)
-        self._then: Viewpoint | None = None
+    joins: Mapping[int, Join] = field(default_factory=dict)
+    unclaimed: frozenset[int] = frozenset()
+    camera_m: tuple[float, float] = (0.0, 0.0)
 
     def step(
         self,
         at: Viewpoint,
+        run_m: Array,
         boats: Sequence[tuple[Track, Hull | None]],
         reports: Sequence[AisReport],
-    ) -> None:
-        """Afterwards `joins` are by track number, and the `unclaimed` tracks fit no AIS target."""
-        self._camera_m, self._then = self._camera_m + at.run_m(self._then or at), at
+    ) -> "Joining":
+        camera_m = self.camera_m[0] + float(run_m[0]), self.camera_m[1] + float(run_m[1])
         reports = [report for report in reports if not report.identity.is_aid]
         if at.eye is None or not boats or not reports:
-            self.joins, self.unclaimed = {}, frozenset()
-            return
+            return Joining(camera_m=camera_m)
         told = reckoned(reports, at.time_s, at.eye)
         ages_s = np.array([at.time_s - report.fix.time_s for report in reports])
         mmsis = [report.identity.mmsi for report in reports]
-        rows = [self._rows(at, hull, told, ages_s) if hull else None for _, hull in boats]
+        rows = [
+            _rows(at, np.array(camera_m[::-1]), hull, told, ages_s) if hull else None
+            for _, hull in boats
+        ]
         costs = np.array(
             [
                 self._costs(at, track, hull, told, row, mmsis)
@@ -95,23 +101,13 @@ class Joiner:
             if cost < _NO_FIT:
                 join = replace(join, identity=reports[j].identity, hull_m=told.length_m[j] / 2)
                 joins[track.number] = _checked(join, track, hull, rows[i], j, at)
-        self.joins = joins
         taken = np.isin(mmsis, [join.identity.mmsi for join in joins.values()])
-        self.unclaimed = frozenset(
+        unclaimed = frozenset(
             track.number
             for (track, hull), cost in zip(boats, costs, strict=True)
             if hull and track.number not in joins and (cost[~taken] >= _NO_FIT).all()
         )
-
-    def _rows(self, at: Viewpoint, hull: Hull, told: Hulls, ages_s: Array) -> Array:
-        """One boat against every target."""
-        rows, measured = np.empty((len(ages_s), 10)), hull.measured
-        camera_m = self._camera_m[::-1]
-        rows[:, 0], rows[:, 9] = at.time_s, ages_s
-        rows[:, 1:3], rows[:, 3:5] = camera_m + hull.state[1::-1], camera_m + told.state[:, 1::-1]
-        rows[:, 5:7] = camera_m
-        rows[:, 7:9] = np.hypot((measured.sigma_m, measured.across_sigma_m), at.position_sigma_m)
-        return rows
+        return Joining(joins, unclaimed, camera_m)
 
     def _costs(
         self,
@@ -149,6 +145,15 @@ class Joiner:
             & np.array([foot is not None for foot in feet_px])
         )
         return np.minimum(costs, np.where(firm, _PARTED, np.where(paced, _BY_MOTION, _NO_FIT)))
+
+
+def _rows(at: Viewpoint, camera_m: Array, hull: Hull, told: Hulls, ages_s: Array) -> Array:
+    """One boat against every target."""
+    rows, measured = np.empty((len(ages_s), 10)), hull.measured
+    rows[:, 0], rows[:, 5:7], rows[:, 9] = at.time_s, camera_m, ages_s
+    rows[:, 1:3], rows[:, 3:5] = camera_m + hull.state[1::-1], camera_m + told.state[:, 1::-1]
+    rows[:, 7:9] = np.hypot((measured.sigma_m, measured.across_sigma_m), at.position_sigma_m)
+    return rows
 
 
 def _by_bearing(at: Viewpoint, track: Track, told: Hulls) -> Array:

@@ -8,15 +8,16 @@ import numpy as np
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
-from chartfusion_gui.scene.vessels import AisJoin, Approach, CameraVessel
+from chartfusion_gui.scene.vessels import Approach, CameraVessel
 from chartfusion_gui.sensors.ais import AisReport
 from chartfusion_gui.sensors.video_frames import Frame
 from chartfusion_gui.settings.boat import Boat, Rig
+from chartfusion_gui.stereo.ranging import DriftWatch, Ranger
 from chartfusion_gui.traffic.closest_approach import Hulls, approaches
 from chartfusion_gui.traffic.hulls import BEAM_SHARE, Hull, hull_of
-from chartfusion_gui.traffic.joining import Join, Joiner
+from chartfusion_gui.traffic.joining import Join, Joining
 from chartfusion_gui.traffic.measuring import Measurer
-from chartfusion_gui.traffic.tracker import SHOWN_BELIEF, Tracker
+from chartfusion_gui.traffic.tracker import Tracking
 from chartfusion_gui.traffic.tracks import Track
 from chartfusion_gui.traffic.viewpoint import Viewpoint
 from chartfusion_gui.vision.detections import Detections
@@ -29,111 +30,106 @@ _BOX_LASTS_S = 1.5
 _DETECTION_IOU, _DETECTION_SHARE = 0.5, 0.3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Traffic:
-    """The boats after one step. The other fields hold tracks' numbers."""
+    """All that is known of other boats after one frame. Boats go by their tracks' numbers."""
 
-    at: Viewpoint
-    tracks: tuple[Track, ...] = ()
-    joins: Mapping[int, Join] = field(default_factory=dict)
-    no_ais: frozenset[int] = frozenset()
+    tracking: Tracking
+    drift: DriftWatch = field(default_factory=DriftWatch)
+    joining: Joining = field(default_factory=Joining)
+    unclaimed_since_s: Mapping[int, float] = field(default_factory=dict)
     dangerous: frozenset[int] = frozenset()
 
+    def join_of(self, number: int) -> Join | None:
+        join = self.joining.joins.get(number)
+        return join if join and self.tracking.at.time_s >= join.firm_s else None
 
+
+@dataclass(frozen=True)
 class Lookout:
-    """Is stepped in order of time."""
+    """What does not change from frame to frame, and own hull as it moves now."""
 
-    def __init__(self, boat: Boat, rig: Rig | None) -> None:
-        self._boat = boat
-        self._measurer, self._tracker, self._joiner = Measurer(rig), Tracker(), Joiner()
-        self._dangerous: frozenset[int] = frozenset()
-        self._unclaimed_since_s: dict[int, float] = {}
+    boat: Boat
+    rig: Rig | None
+    own: Hulls | None
 
     def step(
         self,
-        frame: Frame,
+        before: Traffic | None,
+        frames: tuple[Frame | None, Frame],
         found: Detections,
         at: Viewpoint,
         right_view: View,
         reports: Sequence[AisReport],
-        own: Hulls | None,
     ) -> Traffic:
-        """`found` are the frame's vessels, faint ones too. `right_view` is the camera's at the
-        time of the frame's partner.
+        """`frames` are that of `before` and this one, whose vessels, faint ones too, are `found`.
+        `right_view` is the camera's at the time of this frame's partner.
         """
-        measurements = self._measurer.measure(frame, found, at, right_view, self._tracker.tracks)
-        tracks = tuple(t for t in self._tracker.step(at, measurements) if t.belief >= SHOWN_BELIEF)
-        boats = [(track, hull_of(track, at)) for track in tracks]
-        self._joiner.step(at, boats, reports)
-        self._unclaimed_since_s = {
-            number: self._unclaimed_since_s.get(number, at.time_s)
-            for number in self._joiner.unclaimed
-            if at.trusted
-        }
-        self._dangerous = frozenset(
+        (earlier, frame), before = frames, before or Traffic(Tracking(at))
+        then = before.tracking.at
+        ranger = Ranger(
+            self.rig, frame, at.view, right_view, earlier and (earlier, then.view), before.drift
+        )
+        tracking = before.tracking.step(
+            at, Measurer(ranger).measure(frame, found, at, before.tracking)
+        )
+        boats = [(track, hull_of(track, at)) for track in tracking.shown]
+        joining = before.joining.step(at, at.run_m(then), boats, reports)
+        since_s = {n: before.unclaimed_since_s.get(n, at.time_s) for n in joining.unclaimed}
+        dangerous = frozenset(
             track.number
             for track, hull in boats
-            if _is_settled(track, at)
-            and (near := _approach(hull, own, self._boat, track.number in self._dangerous))
-            and near.dangerous
-            # A single camera's guess at a passing distance is no cause for alarm.
-            and (track.number in self._dangerous or near.cpa_sigma_m < self._boat.cpa_limit_m)
+            if _is_settled(track, at) and self._is_dangerous(hull, track.number in before.dangerous)
         )
-        return Traffic(
-            at,
-            tracks,
-            {n: join for n, join in self._joiner.joins.items() if at.time_s >= join.firm_s},
-            frozenset(
-                number
-                for number, since_s in self._unclaimed_since_s.items()
-                if at.time_s - since_s >= _NO_AIS_AFTER_S
-            ),
-            self._dangerous,
+        return Traffic(tracking, ranger.watch, joining, since_s if at.trusted else {}, dangerous)
+
+    def _approach(self, hull: Hull | None, dangerous: bool) -> Approach | None:
+        if hull is None or self.own is None:
+            return None
+        length_m, heading_deg = np.array([[hull.length_m], [hull.course_deg]], float)
+        other = Hulls(
+            hull.state[None], hull.covariance[None], length_m, BEAM_SHARE * length_m, heading_deg
         )
+        return approaches(other, self.own, self.boat, _STAYS_DANGEROUS_WITHIN if dangerous else 1)[
+            0
+        ]
+
+    def _is_dangerous(self, hull: Hull | None, was: bool) -> bool:
+        """A rough guess at a passing distance is no cause for alarm."""
+        near = self._approach(hull, was)
+        return bool(
+            near and near.dangerous and (was or near.cpa_sigma_m < self.boat.cpa_limit_m / 2)
+        )
+
+    def vessels(self, traffic: Traffic, at: Viewpoint, detected: Array) -> tuple[CameraVessel, ...]:
+        """The boats at a moment after the step. Their boxes lean towards those just `detected`."""
+        then, lens, vessels = traffic.tracking.at, at.view.lens, []
+        for stored in traffic.tracking.shown:
+            track, number = stored.predicted(then, at), stored.number
+            xyxy = boxes.clipped(track.xyxy, lens.width_px, lens.height_px)
+            overlaps = boxes.iou(xyxy[None], detected)[0]
+            if at.time_s > then.time_s and overlaps.max(initial=0) > _DETECTION_IOU:
+                xyxy = xyxy + _DETECTION_SHARE * (detected[overlaps.argmax()] - xyxy)
+            fresh = stored.seen_s == then.time_s and at.time_s - then.time_s <= _BOX_LASTS_S
+            seen, hull = fresh and bool(boxes.areas(xyxy) > 0), hull_of(track, at)
+            if not (seen or (hull and _is_settled(track, at))):
+                continue
+            join, dangerous = traffic.join_of(number), number in traffic.dangerous
+            near = self._approach(hull, dangerous)
+            unclaimed_s = at.time_s - traffic.unclaimed_since_s.get(number, at.time_s)
+            vessels.append(
+                CameraVessel(
+                    number,
+                    track.born_s,
+                    boxes.as_box(xyxy) if seen else None,
+                    hull.measured if hull else None,
+                    near and replace(near, dangerous=dangerous),
+                    join.shown(at.trusted) if join else None,
+                    at.trusted and unclaimed_s >= _NO_AIS_AFTER_S,
+                )
+            )
+        return tuple(vessels)
 
 
 def _is_settled(track: Track, at: Viewpoint) -> bool:
     return at.time_s - track.born_s >= _SETTLED_AFTER_S and track.belief >= _SETTLED_BELIEF
-
-
-def _approach(hull: Hull | None, own: Hulls | None, boat: Boat, dangerous: bool) -> Approach | None:
-    if hull is None or own is None:
-        return None
-    length_m = np.array([hull.length_m])
-    heading_deg = np.array([hull.course_deg], float)
-    other = Hulls(
-        hull.state[None], hull.covariance[None], length_m, BEAM_SHARE * length_m, heading_deg
-    )
-    return approaches(other, own, boat, _STAYS_DANGEROUS_WITHIN if dangerous else 1.0)[0]
-
-
-def vessels_at(
-    traffic: Traffic, at: Viewpoint, detected: Array, own: Hulls | None, boat: Boat
-) -> tuple[CameraVessel, ...]:
-    """The boats at a moment after the step. Their boxes lean towards those just `detected`."""
-    vessels, lens, since_s = [], at.view.lens, at.time_s - traffic.at.time_s
-    for stored in traffic.tracks:
-        track, number = stored.predicted(traffic.at, at), stored.number
-        xyxy = boxes.clipped(track.xyxy, lens.width_px, lens.height_px)
-        seen = stored.seen_s == traffic.at.time_s and since_s <= _BOX_LASTS_S
-        overlaps = boxes.iou(xyxy[None], detected)[0]
-        if since_s > 0 and overlaps.max(initial=0) > _DETECTION_IOU:
-            xyxy = xyxy + _DETECTION_SHARE * (detected[overlaps.argmax()] - xyxy)
-        seen, hull = seen and bool(boxes.areas(xyxy) > 0), hull_of(track, at)
-        if not (seen or (hull and _is_settled(track, at))):
-            continue
-        join, dangerous = traffic.joins.get(number), number in traffic.dangerous
-        near = _approach(hull, own if at.eye else None, boat, dangerous)
-        vessels.append(
-            CameraVessel(
-                number,
-                boxes.as_box(xyxy) if seen else None,
-                hull.measured if hull else None,
-                near and replace(near, dangerous=dangerous),
-                AisJoin(join.identity, join.verdict if at.trusted else "undecided", join.apart_m)
-                if join
-                else None,
-                at.trusted and number in traffic.no_ais,
-            )
-        )
-    return tuple(vessels)

@@ -1,21 +1,17 @@
 """From a frame and its detections to measurements of boats."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from chartfusion_gui.geometry import boxes
-from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.sensors.video_frames import Frame
-from chartfusion_gui.settings.boat import Rig
 from chartfusion_gui.stereo.ranging import Followed, Ranger
 from chartfusion_gui.traffic.appearance import appearance
 from chartfusion_gui.traffic.measurements import Measurement, Nearness, by_stereo, by_waterline
-from chartfusion_gui.traffic.tracker import SHOWN_BELIEF, SURE_SCORE
-from chartfusion_gui.traffic.tracks import Track
+from chartfusion_gui.traffic.tracker import SHOWN_BELIEF, SURE_SCORE, Tracking
 from chartfusion_gui.traffic.viewpoint import Viewpoint
 from chartfusion_gui.vision.detections import Detections
 
@@ -25,27 +21,18 @@ _FOLLOWED_FOR_S = 6.5
 _SAME_BOX_IOU = 0.65
 
 
+@dataclass(frozen=True)
 class Measurer:
-    """Takes frames in order of time."""
-
-    def __init__(self, rig: Rig | None) -> None:
-        self.ranger = Ranger(rig)
-        self._then: Viewpoint | None = None
+    ranger: Ranger
 
     def measure(
-        self,
-        frame: Frame,
-        found: Detections,
-        at: Viewpoint,
-        right_view: View,
-        tracks: Sequence[Track],
+        self, frame: Frame, found: Detections, at: Viewpoint, before: Tracking
     ) -> list[Measurement]:
-        """`found` are vessels, faint ones too. Any of `tracks` that they miss is looked for."""
-        self.ranger.take(frame, at.view, right_view)
+        """`found` are vessels, faint ones too. Any track that they miss is looked for."""
+        tracks, then = before.tracks, before.at
         found = found[(found.scores >= _FAINTEST_SHARE * SURE_SCORE) & _afloat(found.xyxy, at)]
         # A faint detection can only carry on a track.
         found = found[(found.scores >= SURE_SCORE) | bool(tracks)][:_MOST_BOXES]
-        then, self._then = self._then or at, at
         solid = found.xyxy[found.scores >= SURE_SCORE]
         measurements = [
             self._measured(frame, xyxy, score, solid, at)
@@ -114,6 +101,4 @@ def _clear_part(xyxy: Array, others: Array) -> Array:
             # The nearer box is mostly air at its top, so something may still show through it.
             if kept[1] - kept[0] >= 0.25 * (xyxy[2] - xyxy[0]):
                 x0, x1 = kept
-            else:
-                x0, x1 = x0 + 0.01, x1
     return np.array([x0, y0, x1, y1])

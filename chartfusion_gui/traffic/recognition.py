@@ -1,6 +1,6 @@
 """Finds a vessel of interest again, by how it looks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
 import cv2
@@ -30,7 +30,7 @@ class Gallery:
 
     embed: Callable[[Sequence[Array]], Array]
     _references: list[tuple[Array, Array]] = field(default_factory=list)
-    _likenesses: dict[int, list[float]] = field(default_factory=dict)
+    _likenesses: dict[Hashable, list[float]] = field(default_factory=dict)
 
     def _described(self, crops: Sequence[Array]) -> list[tuple[Array, Array]]:
         colours = [appearance(crop, np.array([0, 0, *crop.shape[1::-1]])) for crop in crops]
@@ -48,8 +48,8 @@ class Gallery:
         ((shape, colours),) = self._described([crop])
         return max((float(s @ shape + c @ colours - 1) for s, c in self._references), default=0.0)
 
-    def is_track(self, number: int, crop: Array) -> bool:
+    def is_track(self, track: Hashable, crop: Array) -> bool:
         """By the middle one of its last few looks, since some views of any boat are poor."""
-        looks = self._likenesses.setdefault(number, [])
+        looks = self._likenesses.setdefault(track, [])
         looks[:] = [*looks[1 - _LOOKS_JUDGED :], self.likeness(crop)]
         return float(np.median(looks)) >= _SAME_FROM

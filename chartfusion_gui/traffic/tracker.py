@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import count
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -24,18 +23,22 @@ _LOOKS_SIGMA = 0.035
 _INSIDE_SHARE = 0.6
 
 
-class Tracker:
-    """Is stepped in order of time."""
+@dataclass(frozen=True)
+class Tracking:
+    """The tracks as of `at`, and how many there have ever been."""
 
-    def __init__(self) -> None:
-        self.tracks: tuple[Track, ...] = ()
-        self.at: Viewpoint | None = None
-        self._numbers = count(1)
+    at: Viewpoint
+    tracks: tuple[Track, ...] = ()
+    count: int = 0
 
-    def step(self, at: Viewpoint, measurements: Sequence[Measurement]) -> tuple[Track, ...]:
-        then, self.at = self.at or at, at
-        step_s = at.time_s - then.time_s
-        tracks = [track.predicted(then, at) for track in self.tracks]
+    @property
+    def shown(self) -> list[Track]:
+        return [track for track in self.tracks if track.belief >= SHOWN_BELIEF]
+
+    def step(self, at: Viewpoint, measurements: Sequence[Measurement]) -> "Tracking":
+        step_s, count = at.time_s - self.at.time_s, self.count
+        recent = (track for track in self.tracks if at.time_s - track.detected_s <= _KEPT_FOR_S)
+        tracks = [track.predicted(self.at, at) for track in recent]
         covered = _covered(tracks)
         pairs = _associate(tracks, covered, measurements, at, step_s)
         found = [measurements[row].xyxy for row in pairs.values()]
@@ -49,7 +52,7 @@ class Tracker:
                 track = replace(track, belief=track.belief - 0.5 * _weight(step_s))
             lens = at.view.lens
             in_view = boxes.areas(boxes.clipped(track.xyxy, lens.width_px, lens.height_px)) > 0
-            if track.belief > 0 and at.time_s - track.detected_s <= _KEPT_FOR_S and in_view:
+            if track.belief > 0 and in_view:
                 kept.append(track)
         for row, seen in sorted(enumerate(measurements), key=lambda pair: -pair[1].score):
             # A wheelhouse is often detected as a boat of its own.
@@ -58,10 +61,10 @@ class Tracker:
                 and row not in pairs.values()
                 and not _lies_in(seen.xyxy, found, _INSIDE_SHARE)
             ):
-                kept.append(Track.first(next(self._numbers), seen, at, SHOWN_BELIEF))
+                count += 1
+                kept.append(Track.first(count, seen, at, SHOWN_BELIEF))
                 found.append(seen.xyxy)
-        self.tracks = tuple(kept)
-        return self.tracks
+        return Tracking(at, tuple(kept), count)
 
 
 def _weight(step_s: float) -> float:
