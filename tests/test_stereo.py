@@ -1,16 +1,24 @@
 import json
+from functools import partial
 
 import cv2
 import numpy as np
 import pytest
-from helpers import write_video
+from helpers import HOME, NOON_S, write_log, write_video
+from pyais import encode_dict
 
 from chartfusion_gui.errors import FileError
-from chartfusion_gui.settings.boat import Mount
+from chartfusion_gui.geometry.camera import Lens, View
+from chartfusion_gui.geometry.frames import Attitude
+from chartfusion_gui.sensors import writing
+from chartfusion_gui.sensors.video_frames import Frame, as_bgra
+from chartfusion_gui.settings.boat import Mount, Rig
 from chartfusion_gui.stereo.calibration_files import read_calibration
 from chartfusion_gui.stereo.chessboard import Board, in_order_of
 from chartfusion_gui.stereo.correlation import by_correlation
 from chartfusion_gui.stereo.drift import measure_drift
+from chartfusion_gui.stereo.guiding import Guide
+from chartfusion_gui.stereo.ranging import DriftWatch, Ranger
 from chartfusion_gui.stereo.rectifying import Rectifier
 from chartfusion_gui.stereo.sift import by_sift
 from chartfusion_gui.traffic.track_tables import read_track_table
@@ -215,3 +223,123 @@ def test_tracks_that_do_not_overlap_decide_nothing(cli, tmp_path):
     assert read_track(tmp_path / "a.csv").tolist() == [[1749895200, 10.5, 0], [1749895201, 11.5, 0]]
     found = json.loads(cli("verify", tmp_path / "a.csv", tmp_path / "b.csv", "--json"))
     assert (found["verdict"], found["first_alarm_time"]) == ("undecided", None)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("28/04/2025 10:13:07", "28/04/2025 10:13:09"),
+        ("4/28/2025 10:13:07 AM", "4/28/2025 10:13:09 AM"),
+        ("45775.425775463", "45775.425798611"),
+    ],
+)
+def test_a_track_reads_as_spreadsheets_write_its_times(first, second, tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text(f"time,lat,lon\n{first},55.5,12.5\n{first},NaN,NaN\n{second},55°36'N,12.5\n")
+    assert read_track(path).tolist() == [[1745835187, 55.5, 12.5], [1745835189, 55.6, 12.5]]
+    path.write_text("time,lat,lon\n04/05/2025 10:13:07,55.5,12.5\n")
+    with pytest.raises(FileError, match=r"line 2: .* not a sure date"):
+        read_track(path)
+
+
+def test_a_reported_track_may_be_nmea_gpx_ais_or_csv(cli, tmp_path):
+    """A boat heads north, 100 m in front of a rig that faces east."""
+    places = [HOME.moved(100, 2 * second) for second in range(30)]
+    measured = tmp_path / "measured.csv"
+    measured.write_text("time,x,y\n" + "".join(f"{NOON_S + s},100,{-2 * s}\n" for s in range(30)))
+    stamped = [(f"2025-06-14T12:00:{second:02}.000Z", at) for second, at in enumerate(places)]
+
+    def ais(mmsi, at):
+        return encode_dict(
+            {"type": 1, "mmsi": mmsi, "lat": at.lat_deg, "lon": at.lon_deg}, sentence_type="VDM"
+        )[0]
+
+    points = [
+        f'<trkpt lat="{p.lat_deg}" lon="{p.lon_deg}"><time>{t}</time></trkpt>' for t, p in stamped
+    ]
+    files = {
+        "a.nmea": [writing.rmc(NOON_S + second, at) for second, at in enumerate(places)],
+        "a.gpx": ["<gpx><trk><trkseg>", *points, "</trkseg></trk></gpx>"],
+        "a.csv": ["MMSI,BaseDateTime,LAT,LON"]
+        + [f"{n},{t},{p.lat_deg + n - 7},{p.lon_deg}" for t, p in stamped for n in (7, 8)],
+        "ais.log": [f"{t} {ais(n, p.moved(90 * (n - 7), 0))}" for t, p in stamped for n in (7, 8)],
+    }
+
+    def check(name, *options):
+        reported = write_log(tmp_path / name, files[name])
+        return json.loads(cli("verify", measured, reported, "--json", *options))
+
+    site = "--site", f"{HOME.lat_deg},{HOME.lon_deg},90"
+    for name in files:
+        found = check(name, *site, "--mmsi", 7)
+        assert (found["verdict"], found["median_distance_m"]) == (
+            "consistent",
+            pytest.approx(0, abs=0.2),
+        )
+    assert (
+        check("ais.log", *site, "--mmsi", 8, "--plot", tmp_path / "a.png")["verdict"]
+        == "inconsistent"
+    )
+    # The crosses of rows that lie outside their bounds are amber.
+    assert (
+        np.abs(cv2.imread(tmp_path / "a.png") - np.array([60, 177, 242])).max(axis=2) < 9
+    ).sum() > 500
+    for options, advice in (site, "--mmsi: 7, 8"), (("--mmsi", 7), "--site"):
+        with pytest.raises(SystemExit, match=advice):
+            check("ais.log", *options)
+
+
+def test_drift_is_found_from_clouds_or_from_land_but_a_near_shore_is_left_alone():
+    clouds = cv2.GaussianBlur(np.random.default_rng(3).normal(200, 90, (240, 480)), (0, 0), 4)
+    land = np.minimum(texture(4), 150)
+    left, true_right = (
+        np.vstack([clouds, shifted(land, disparity_px)]).astype(np.uint8) for disparity_px in (0, 3)
+    )
+
+    def drift(columns_px, **hints):
+        turn = cv2.getRotationMatrix2D((240, 240), 0.2, 1) + np.array(
+            [[0, 0, -columns_px], [0, 0, -2]]
+        )
+        right = cv2.warpAffine(true_right, turn, (480, 480), borderMode=cv2.BORDER_REPLICATE)
+        found = measure_drift(left, right, **hints)
+        assert (found.rows_px, found.slope) == pytest.approx((2, np.radians(0.2)), rel=0.15)
+        assert measure_drift(left, found.rows_undone(right)).slope == pytest.approx(0, abs=4e-4)
+        return found.columns_px
+
+    assert drift(1.5, sky_rows=230) == pytest.approx(1.5, abs=0.2)
+    assert drift(1.5) is None
+    assert drift(1.5, farthest_px=3) == pytest.approx(1.5, abs=0.2)
+    assert drift(-8) == pytest.approx(-5, abs=0.2)
+
+
+@pytest.mark.parametrize("skew_s", [-0.9, 0.0, 0.6])
+def test_a_moving_boat_is_ranged_through_the_time_between_the_cameras(skew_s):
+    def frame(time_s, disparity_px=0):
+        moved_px = disparity_px - 30 * time_s
+        mask = np.zeros((240, 480), np.uint8)
+        mask[100:140, 302:378] = 1
+        grey = np.where(shifted(mask, moved_px), shifted(texture(1), moved_px), texture(2))
+        return Frame(time_s, (480, 240), lambda: as_bgra(grey))
+
+    now, view = frame(0), View(Lens(480, 240, 1154), Attitude(), 4)
+    now.right = frame(skew_s, 23.4)
+    ranger = Ranger(Rig(baseline_m=2), now, view, view, (frame(-2), view), DriftWatch())
+    followed = ranger.follow(BOX)
+    assert (followed.speed_px[0], followed.disparity.value_px) == pytest.approx((30, 23.4), abs=0.3)
+    first = Ranger(Rig(baseline_m=2), now, view, view, None, DriftWatch()).follow(BOX)
+    assert (first.disparity is None) == bool(skew_s)
+
+
+def test_the_guide_collects_still_new_views_until_it_can_calibrate(data):
+    guide, folder = Guide(Board(9, 6, 0.025), 2), data / "stereo/chessboard"
+    for number, path in enumerate(sorted(folder.glob("left*"))):
+        both = np.hstack(
+            [cv2.imread(path), cv2.imread(folder / path.name.replace("left", "right"))]
+        )
+        frame = Frame(number, (1280, 480), partial(as_bgra, both)).split()
+        moving, held, kept = (guide.look(frame) for _ in range(3))
+        if number == 0:
+            assert [len(seen.views[0]) for seen in (moving, held, kept)] == [0, 1, 1]
+            assert (moving.advice, kept.calibration) == ("Hold it still.", None)
+    assert kept.calibration.baseline_m == pytest.approx(0.0832, rel=0.01)
+    assert 0.4 < kept.coverage < 0.8

@@ -13,7 +13,7 @@ from chartfusion_gui.simulation.filming import filming
 from chartfusion_gui.stereo.calibration_files import read_calibration, read_calibrations
 from chartfusion_gui.voyage.burnt_clocks import in_order
 from chartfusion_gui.voyage.opening import open_voyage
-from chartfusion_gui.voyage.written_times import time_in_name, time_on_clock
+from chartfusion_gui.written_times import time_in_name, time_on_clock
 
 RIG = RigOptions(baseline_m=2, fov_deg=60)
 TEN_S = datetime(2025, 4, 28, 10, 13, 7, tzinfo=UTC).timestamp()

@@ -70,6 +70,7 @@ class RigOptions:
 
     def for_live(self, profile: "Profile", calibrations: Sequence[Path]) -> "Profile":
         """A rig's right eye is the second camera or, with only one, its right half."""
+        from chartfusion_gui.settings.boat import Rig
         from chartfusion_gui.stereo.calibration_files import read_calibrations
 
         if not profile.cameras and (
@@ -82,7 +83,8 @@ class RigOptions:
             if calibrations:
                 with blaming(calibrations[0]):
                     mount = read_calibrations(calibrations).applied_to(mount)
-                mount = mount.tuned({"right_camera": 1 if profile.cameras[1:] else None})
+                live = Rig.live(1, 1 if profile.cameras[1:] else None)
+                mount = mount.tuned(live.model_dump(include={"right_camera", "time_step_s"}))
             profile = profile.with_mount(0, mount.tuned(self._tuning))
         self._check_tuned(setup.mount for setup in profile.cameras)
         return profile
@@ -106,7 +108,7 @@ class RigOptions:
         if self.baseline_m:
             if not (self.fov_deg or first.mount.lens_known):
                 raise UserError("--baseline-m needs --fov too, since every range depends on it.")
-            changes["rig"] = Rig(baseline_m=self.baseline_m, right_camera=1 if others else None)
+            changes["rig"] = Rig.live(self.baseline_m, 1 if others else None)
         first = first.model_copy(update={"mount": first.mount.model_copy(update=changes)})
         boat = profile.boat.model_copy(update=_given(site=self.site and parse_site(self.site)))
         cameras = (first, *others) if changes else profile.cameras

@@ -21,6 +21,7 @@ from chartfusion_gui.workers import Worker
 
 MILLISECONDS = Fraction(1, 1000)
 _MOST_BACKLOG_S = 0.4
+_RECENT_FRAMES = 6
 _CLOCK_DRIFT = 0.001
 _DISCONTINUITY_S = 2.0
 
@@ -86,7 +87,10 @@ class _Retimer:
 
 
 class LiveCamera:
-    """Only a `watched` camera is decoded. The others are read, so that they can be recorded."""
+    """Only a `watched` camera is decoded. The others are read, so that they can be recorded.
+
+    Of a `side_by_side` camera, each frame is the left half, with the right as its partner.
+    """
 
     def __init__(
         self,
@@ -98,7 +102,9 @@ class LiveCamera:
         self.name = addresses.shown(address)
         self.is_file = camera_sources.is_file(address)
         self.watched = True
+        self.side_by_side = False
         self.latest: Frame | None = None
+        self.recent: tuple[Frame, ...] = ()
         self._address, self._clock, self._on_packet, self._on_frame = (
             address,
             clock,
@@ -212,6 +218,7 @@ class LiveCamera:
                     picture,
                 )
                 if self.latest is None or frame.time_s > self.latest.time_s:
+                    frame = frame.split() if self.side_by_side else frame
                     frame.pixels()
-                    self.latest = frame
+                    self.latest, self.recent = frame, (*self.recent, frame)[-_RECENT_FRAMES:]
                     self._on_frame()

@@ -46,6 +46,9 @@ class Frame:
     def grey(self) -> Array:
         return cv2.cvtColor(self.pixels(), cv2.COLOR_BGRA2GRAY)
 
+    def later(self, delay_s: float) -> "Frame":
+        return Frame(self.time_s + delay_s, self.size_px, self.pixels)
+
     def split(self) -> "Frame":
         """The left half of a side-by-side picture, with the other as its partner."""
         width_px, height_px = self.size_px[0] // 2, self.size_px[1]

@@ -81,6 +81,12 @@ class Rig(Setting):
     background_m: float | None = Field(default=None, gt=0)
     method: Literal["correlation", "sift"] = "correlation"
 
+    @classmethod
+    def live(cls, baseline_m: float, right_camera: int | None) -> "Rig":
+        """Two live cameras are timed by when their pictures arrive, which is good to a frame."""
+        step_s = 0.0 if right_camera is None else 0.03
+        return cls(baseline_m=baseline_m, right_camera=right_camera, time_step_s=step_s)
+
 
 class Learnt(Setting):
     """Corrections found under way, for the next watch to start from. See reports.Alignment."""

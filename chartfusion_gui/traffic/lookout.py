@@ -68,7 +68,12 @@ class Lookout:
         (earlier, frame), before = frames, before or Traffic(Tracking(at))
         then = before.tracking.at
         ranger = Ranger(
-            self.rig, frame, at.view, right_view, earlier and (earlier, then.view), before.drift
+            self.rig,
+            frame,
+            at.view,
+            right_view,
+            (earlier, then.view) if earlier else None,
+            before.drift,
         )
         tracking = before.tracking.step(
             at, Measurer(ranger).measure(frame, found, at, before.tracking)

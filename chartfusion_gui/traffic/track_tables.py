@@ -10,9 +10,14 @@ import numpy as np
 from chartfusion_gui.chart.coordinates import degrees
 from chartfusion_gui.errors import FileError
 from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.sensors.gps_clock import DAY_S
 from chartfusion_gui.tables import Table, key, read_table
 from chartfusion_gui.timestamps import parse_time
+from chartfusion_gui.written_times import time_on_clock
 
+_MISSING = {"", "nan", "na", "n/a", "#n/a", "null"}
+# A spreadsheet counts days from 1900. These are 1970 and 2100.
+_SERIAL_DAYS = (25_569, 73_051)
 _TIMES = ("time", "timesec", "times", "timestamp", "datetime", "basedatetime", "utc")
 _RIG_COLUMNS = (_TIMES, ("sensorx", "x", "xm"), ("sensory", "y", "ym"))
 _EARTH_COLUMNS = (_TIMES, ("lat", "latitude"), ("lon", "long", "lng", "longitude"))
@@ -35,9 +40,14 @@ def _number(text: str) -> float:
 
 
 def time_s(text: str) -> float:
-    """From Unix time or ISO 8601. Raises ValueError."""
+    """From Unix time, ISO 8601, or a date that can be read only one way. Raises ValueError."""
     if re.match(r"\d{4}-\d\d-\d\d", text):
         return parse_time(text).timestamp()
+    if ":" in text or not re.search(r"\d", text):
+        written = time_on_clock(text)
+        if written is None or written.time_s < DAY_S:
+            raise ValueError(f"{text!r} is not a sure date and time. Write 2025-04-28 10:13:07.")
+        return written.time_s
     count = _number(text)
     # Milliseconds or finer: as seconds, this would be three thousand years from now.
     while abs(count) > 1e11:
@@ -59,7 +69,7 @@ def read_track_table(path: Path, mmsi: int | None = None) -> tuple[Array, bool]:
     nanoseconds = _columns(table.header, [["timensec"]]) or []
     for line, cells in _of_one_vessel(path, table, mmsi):
         time, x, y = (cells[i] for i in columns)
-        if x and y:
+        if not {x.casefold(), y.casefold()} & _MISSING:
             try:
                 when_s = time_s(time) + sum(_number(cells[i] or "0") for i in nanoseconds) / 1e9
                 if on_earth:
@@ -70,7 +80,11 @@ def read_track_table(path: Path, mmsi: int | None = None) -> tuple[Array, bool]:
                 raise FileError(path, f"line {line}: {error}") from error
     if len(rows) < 2:
         raise FileError(path, "it holds fewer than two positions.")
-    return np.array(sorted(rows)), on_earth
+    track = np.array(sorted(rows))
+    first, last = track[[0, -1], 0]
+    if _SERIAL_DAYS[0] < first < last < min(first + 1, _SERIAL_DAYS[1]):
+        track[:, 0] = ((track[:, 0] - _SERIAL_DAYS[0]) * DAY_S).round(3)
+    return track, on_earth
 
 
 def _of_one_vessel(path: Path, table: Table, mmsi: int | None) -> list[tuple[int, list[str]]]:

@@ -11,7 +11,7 @@ from chartfusion_gui.errors import UserError, missing_extra
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.sensors.gps_clock import DAY_S
 from chartfusion_gui.voyage.footage import Clip
-from chartfusion_gui.voyage.written_times import WrittenTime, time_on_clock
+from chartfusion_gui.written_times import WrittenTime, time_on_clock
 
 _EDGE_SHARE = 0.14
 _LONGEST_USUAL_INTERVALS = 5.0

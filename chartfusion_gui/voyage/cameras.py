@@ -97,7 +97,7 @@ def cameras_of(
         rig = rig.model_copy(update={"right_camera": 1, "time_step_s": step_s})
         footage = Footage(footage.clips, rig, others[0].footage)
     elif rig and _is_side_by_side(source.size_px, calibration):
-        rig = rig.model_copy(update={"right_camera": None})
+        rig = rig.model_copy(update={"right_camera": None, "time_step_s": 0.0})
         footage = Footage(footage.clips, rig)
     elif rig:
         problems.append(f"{source.path.name} is not a side-by-side pair, so there is no stereo.")

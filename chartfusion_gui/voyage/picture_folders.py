@@ -17,7 +17,7 @@ from chartfusion_gui.vision.images import PICTURE_SUFFIXES
 from chartfusion_gui.voyage.burnt_clocks import ClockReader, in_order
 from chartfusion_gui.voyage.sides import natural_order, side_of
 from chartfusion_gui.voyage.stills import Loader, Stills, read_still
-from chartfusion_gui.voyage.written_times import WrittenTime, time_in_name
+from chartfusion_gui.written_times import WrittenTime, time_in_name
 
 _TRIED_FOR_A_CLOCK = 3
 

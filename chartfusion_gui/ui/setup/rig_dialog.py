@@ -139,7 +139,7 @@ class RigDialog(QDialog):
     def _paired(self) -> Mount:
         """The pair's pictures only arrive together once it is a rig. Its baseline comes later."""
         right = self.right_eye.currentData()
-        rig = None if right == -1 else Rig(baseline_m=1, right_camera=right)
+        rig = None if right == -1 else Rig.live(1, right)
         return self._before.model_copy(update={"rig": rig})
 
     def start_again(self) -> None:
