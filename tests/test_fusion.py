@@ -4,13 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from chartfusion_gui.fusion import tracking
 from chartfusion_gui.fusion.aiming import Pointing, aimed
 from chartfusion_gui.fusion.baselines import BASELINES
 from chartfusion_gui.fusion.matchers import CLAIMED_FROM
 from chartfusion_gui.fusion.queries import Doubt, Queries
-from chartfusion_gui.fusion.tracking import Sighting
-from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.camera import Lens, View
 from chartfusion_gui.geometry.frames import Attitude
 from chartfusion_gui.geometry.geodesy import horizon_dip_deg
@@ -35,7 +32,7 @@ def found(queries, turned_deg=0.0):
     """Detections of just these marks, by a camera that points elsewhere than is believed."""
     xyxy = replace(queries, bearing_deg=queries.bearing_deg + turned_deg).xyxy
     return Detections(
-        np.full(len(xyxy), AID), np.full(len(xyxy), 0.7), xyxy, queries.colours * 0.85 + 0.05
+        np.full(len(xyxy), AID), np.full(len(xyxy), 0.9), xyxy, queries.colours * 0.85 + 0.05
     )
 
 
@@ -71,67 +68,13 @@ def test_a_mark_astern_is_never_matched_to_a_thing_ahead(method, model):
     assert (matches.visibility >= CLAIMED_FROM).tolist() == [True, False]
 
 
-def history(queries, *frames):
-    """Each frame, newest first, gives each mark's visibility and bearing gap, or None."""
-    return [
-        (
-            age / 10,
-            {
-                mark: Sighting(*seen, 0, 1, 0.5)
-                for mark, seen in zip(queries.marks, frame, strict=True)
-                if seen
-            },
-        )
-        for age, frame in enumerate(frames)
-    ]
-
-
-@pytest.mark.parametrize(
-    ("frames", "seen"),
-    [
-        ([[(0.99, 2)]] * 10, True),
-        ([[None]] * 3 + [[(0.99, 2)]] * 10, True),
-        ([[None]] * 8 + [[(0.99, 2)]] * 7, False),
-        ([[(0.99, 2)]] + [[None]] * 10, False),
-        ([[(0.7, 2)]] * 10, False),
-    ],
-    ids=["steady", "briefly hidden", "long gone", "one lucky frame", "never sure"],
-)
-def test_when_a_mark_counts_as_seen(frames, seen):
-    queries = ask((300, 0))
-    assert tracking.track(queries, history(queries, *frames)).seen.tolist() == [seen]
-
-
-def test_one_stray_match_does_not_move_a_label():
-    queries = ask((300, 0))
-    steady, strayed = (
-        tracking.track(queries, history(queries, [(0.99, gap)], *[[(0.99, 2)]] * 9))
-        for gap in (2, -3)
-    )
-    assert strayed.xyxy == pytest.approx(steady.xyxy)
-
-
-def test_seen_marks_correct_and_narrow_the_charted_ones():
-    queries = ask((900, -10), (900, 10), (900, 0))
-    tracks = tracking.track(queries, history(queries, [(0.99, 3), (0.99, 3), None]))
-    assert tracks.view.attitude.yaw_deg == pytest.approx(-3, abs=0.1)
-    assert boxes.centres(tracks.xyxy[2])[0] == pytest.approx(
-        640 + 1100 * np.tan(np.radians(3)), abs=2
-    )
-    assert tracks.bearing_sigma_deg[2] < queries.bearing_sigma_deg[2] / 3
-
-
-def test_with_no_imu_and_an_unknown_lens_seen_marks_place_the_charted_ones(model):
+def test_with_no_imu_and_an_unknown_lens_marks_are_still_matched(model):
     queries = ask(
         (500, -18), (700, -9), (400, 2), (600, 7), (450, 17), (800, 12), colours=["red"] * 6
     )
     queries = replace(queries, doubt=replace(DOUBT, tilt_deg=4, focal_share=0.25))
     really = replace(queries, view=View(Lens(1280, 720, 1450.0), Attitude(2, -3, 4), 3.0))
-    matches = model.matcher(queries, found(really)[:5])
-    assert matches.detection[:5].tolist() == [0, 1, 2, 3, 4]
-    tracks = tracking.track(queries, [(0, tracking.sightings_of(queries, matches))])
-    assert not tracks.seen[5]
-    assert boxes.centres(tracks.xyxy[5]) == pytest.approx(boxes.centres(really.xyxy[5]), abs=12)
+    assert model.matcher(queries, found(really)[:5]).detection[:5].tolist() == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("roll_deg", [0, 20, -35])

@@ -58,7 +58,7 @@ def test_a_moment_is_the_same_however_it_is_reached(harbour, in_step, model):
 
 
 def test_a_failed_worker_is_an_alert(harbour, model, monkeypatch):
-    monkeypatch.setattr(model.detector, "along_horizon", lambda *_: 1 / 0)
+    monkeypatch.setattr(model.detector, "read", lambda *_: 1 / 0)
     player = Player(open_voyage([harbour]), model)
     (alert,) = eventually(lambda: player.moment().scene.alerts)
     player.close()
@@ -123,7 +123,10 @@ def test_a_blind_camera_says_so_and_its_marks_are_only_charted(level, cause, har
     ship, frame = Situation.of(voyage), next(voyage.cameras[0].footage.frames())
 
     def scene():
-        return compose(ship, frame.time_s, frame.size_px, [Analyst(model).analyse(frame, ship)])
+        analyst = Analyst(model)
+        analysis = analyst.analyse(frame, ship)
+        findings = analyst.survey(None, frame, analysis, ship)
+        return compose(ship, frame.time_s, frame.size_px, analysis, findings)
 
     assert any(mark.seen for mark in scene().marks)
     frame.pixels()[:] = 0.05 * frame.pixels() + level

@@ -10,7 +10,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from chartfusion_gui.geometry.frames import Array, wrap_deg
-from chartfusion_gui.geometry.geodesy import Position, earth_centred_m
+from chartfusion_gui.geometry.geodesy import Position, earth_centred_m, east_north_m, polar
 from chartfusion_gui.scene.features import Landmark, Mark
 
 Feature = TypeVar("Feature", Mark, Landmark)
@@ -34,14 +34,21 @@ class Nearby(Generic[Feature]):
         rows = np.flatnonzero(keep)
         return Nearby([self.features[i] for i in rows], self.range_m[rows], self.bearing_deg[rows])
 
-    def selected(self, look_deg: float, field_of_view_deg: float) -> "Nearby[Feature]":
+    def seen_from(self, offset_m: Array) -> "Nearby[Feature]":
+        """From a little way east and north, in the same order."""
+        range_m, bearing_deg = polar(east_north_m(self.range_m, self.bearing_deg) - offset_m)
+        return Nearby(self.features, range_m, bearing_deg % 360)
+
+    def selected(
+        self, look_deg: float, field_of_view_deg: float, to_m: float = SELECTION_RANGE_M
+    ) -> "Nearby[Feature]":
         """Those that might be in the picture."""
         ahead = (
             np.abs(wrap_deg(self.bearing_deg - look_deg))
             <= field_of_view_deg / 2 + SELECTION_MARGIN_DEG
         )
         return self.where(
-            (ahead & (self.range_m <= SELECTION_RANGE_M)) | (self.range_m <= SELECTION_ALL_ROUND_M)
+            (ahead & (self.range_m <= to_m)) | (self.range_m <= SELECTION_ALL_ROUND_M)
         )
 
 

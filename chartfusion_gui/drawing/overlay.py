@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QTransform
 
 from chartfusion_gui.drawing import palette, phrases
 from chartfusion_gui.drawing.label_layout import spread
+from chartfusion_gui.drawing.report_tags import paint_report_tags
 from chartfusion_gui.drawing.symbols import Thing, draw_symbol
 from chartfusion_gui.geometry.boxes import Box
 from chartfusion_gui.geometry.frames import wrap_deg
@@ -83,6 +84,7 @@ def paint_overlay(
     if scene.view:
         _compass_tape(painter, scene, scale)
     hits = _labels(painter, scene, targets, area.width(), scale, selected)
+    paint_report_tags(painter, scene, scale)
     _mode_tag(painter, scene, area.height())
     painter.restore()
     hits += [(target.rect.adjusted(-8, -8, 8, 8), target.thing) for target in targets]

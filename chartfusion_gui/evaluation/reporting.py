@@ -15,6 +15,7 @@ from chartfusion_gui.fusion.image_matcher import ImageMatcher
 from chartfusion_gui.fusion.matchers import FUSION_FILE
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.vision.detector import DETECTOR_FILE
+from chartfusion_gui.vision.inspector import EMBEDDER_FILE, INSPECTOR_FILE
 
 _SCORES = {
     "precision": "Precision",
@@ -26,7 +27,8 @@ _SCORES = {
     "map50_95": "mAP 0.5–0.95",
 }
 _NETWORKS = {
-    "fusion": (DETECTOR_FILE, FUSION_FILE),
+    "fusion": (DETECTOR_FILE, EMBEDDER_FILE, INSPECTOR_FILE, FUSION_FILE),
+    "hungarian": (DETECTOR_FILE, EMBEDDER_FILE, INSPECTOR_FILE),
     "distance": (DETECTOR_FILE, DISTANCE_FILE),
     "raycast": (DETECTOR_FILE,),
     "projection": (),

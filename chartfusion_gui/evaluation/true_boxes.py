@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from chartfusion_gui.datasets.truth import TrueFrame, read_truth
-from chartfusion_gui.evaluation.simulated_voyage import _counts
+from chartfusion_gui.evaluation.simulated_voyage import counts
 from chartfusion_gui.evaluation.verdicts import Verdict
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.boxes import Box
@@ -20,7 +20,7 @@ def verdicts_of(scene: Scene, truth: TrueFrame) -> list[Verdict]:
     for shown in scene.marks:
         mark = true.pop((shown.mark.name, shown.mark.lat_deg, shown.mark.lon_deg), None)
         claimed = np.array(shown.xyxy) if shown.seen else None
-        labelled = np.array(mark.xyxy) if mark and _counts(mark) else None
+        labelled = np.array(mark.xyxy) if mark and counts(mark) else None
         if mark and labelled is None and claimed is not None:
             claimed = None if boxes.iou(claimed[None], np.array([mark.xyxy])).any() else claimed
         if shown.xyxy or labelled is not None:
@@ -31,7 +31,7 @@ def verdicts_of(scene: Scene, truth: TrueFrame) -> list[Verdict]:
     return verdicts + [
         Verdict(mark.name or "", mark.range_m, np.nan, None, np.array(mark.xyxy))
         for mark in true.values()
-        if _counts(mark)
+        if counts(mark)
     ]
 
 
@@ -44,6 +44,6 @@ def true_boxes(voyage: Path) -> Callable[[float], dict[tuple[float, float], Box 
 
     def at(time_s: float) -> dict[tuple[float, float], Box | None]:
         marks = truth[int(np.abs(times_s - time_s).argmin())].marks
-        return {(mark.lat, mark.lon): mark.xyxy if _counts(mark) else None for mark in marks}
+        return {(mark.lat, mark.lon): mark.xyxy if counts(mark) else None for mark in marks}
 
     return at

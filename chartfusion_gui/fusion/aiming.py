@@ -55,6 +55,7 @@ def aimed(
         least_squares(errors_deg, [getattr(mount, name) for name in free], bounds=bounds).x
     )
     measured = {
+        "learnt": None,
         "aligned": mount.aligned or bool(pointings),
         "lens_known": mount.lens_known or "field_of_view_deg" in free,
     }

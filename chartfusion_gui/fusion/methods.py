@@ -10,16 +10,17 @@ from chartfusion_gui.errors import FileError, UserError
 from chartfusion_gui.fusion.baselines import BASELINES
 from chartfusion_gui.fusion.distance_baseline import DistanceMatcher
 from chartfusion_gui.fusion.image_matcher import ImageMatcher
-from chartfusion_gui.fusion.matchers import TransformerMatcher
+from chartfusion_gui.fusion.matchers import HungarianMatcher, TransformerMatcher
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.settings import storage
 from chartfusion_gui.vision.detector import DETECTOR_FILE, Detector
 
 DEFAULT_METHOD = "fusion"
 DISTANCE = "distance"
+HUNGARIAN = "hungarian"
 PAPER_METHODS = ("detr", "rt-detr")
 LEARNED_METHODS = (DEFAULT_METHOD, *PAPER_METHODS, DISTANCE)
-METHODS = (*LEARNED_METHODS, *BASELINES)
+METHODS = (*LEARNED_METHODS, HUNGARIAN, *BASELINES)
 CARD_FILE = "model.json"
 
 
@@ -68,6 +69,8 @@ def assembled(name: str, folder: Path) -> FusionModel:
     """Every method has our detector, which also finds the vessels."""
     if name in BASELINES:
         return FusionModel(Detector(folder), BASELINES[name])
+    if name == HUNGARIAN:
+        return FusionModel(Detector(folder), HungarianMatcher())
     if name in PAPER_METHODS:
         return FusionModel(Detector(folder), ImageMatcher(folder / f"{name}.onnx"))
     matcher = DistanceMatcher(folder) if name == DISTANCE else TransformerMatcher(folder)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chartfusion_gui.fusion.matchers import Matcher, Matches, Shot, TransformerMatcher
-from chartfusion_gui.fusion.queries import Queries
-from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.fusion.matchers import Matcher, Matches, Pairer, Shot
+from chartfusion_gui.fusion.queries import Queries, angles_of
+from chartfusion_gui.fusion.tokens import GATE_SIGMAS
+from chartfusion_gui.geometry.frames import Array, wrap_deg
 from chartfusion_gui.vision.detections import AID, Detections
 from chartfusion_gui.vision.detector import Detector
 
@@ -19,20 +20,35 @@ _TILT_SIGMAS = 2.5
 class FusionModel:
     detector: Detector
     matcher: Matcher
+    name: str = "fusion"
 
     @property
     def is_ours(self) -> bool:
         """The other methods run as their paper has them, with no help from our alignment."""
-        return isinstance(self.matcher, TransformerMatcher)
+        return isinstance(self.matcher, Pairer)
 
     def look(
         self, pixels: Array, queries: Queries, time_s: float | None = None
     ) -> tuple[Detections, Matches]:
-        """Everything found, and the answer to each query. Matches index the aids among them."""
+        """Everything found, and the answer to each query. Matches index the aids among them.
+
+        In a still, only what might be a mark is kept, and all of that is inspected.
+        """
         found = self.detector.along_horizon(
             pixels, queries.view.horizon_px(), _where_to_look_px(queries)
         )
+        if time_s is None:
+            found = self.detector.inspected(pixels, found[_within_reach(queries, found)])
         return found, self.matcher(queries, found.of_kind(AID), Shot(pixels, time_s))
+
+
+def _within_reach(queries: Queries, found: Detections) -> Array:
+    bearing_deg, foot_deg, _, _ = angles_of(queries.view, found.xyxy)
+    across = (
+        wrap_deg(bearing_deg - queries.bearing_deg[:, None]) / queries.bearing_sigma_deg[:, None]
+    )
+    down = (foot_deg - queries.foot_deg[:, None]) / queries.foot_sigma_deg[:, None]
+    return np.asarray((np.hypot(across, down) < GATE_SIGMAS).any(axis=0))
 
 
 def _where_to_look_px(queries: Queries) -> Array:

@@ -69,10 +69,7 @@ class Queries:
 
     @cached_property
     def colours(self) -> Array:
-        """Which of SEEN_COLOURS each mark carries. A row of zeros where the chart does not say."""
-        carried = [{_LOOKS_LIKE.get(name, name) for name in mark.colours} for mark in self.marks]
-        rows = [[name in names for name in SEEN_COLOURS] for names in carried]
-        return np.array(rows, dtype=float).reshape(-1, len(SEEN_COLOURS))
+        return colours_of(self.marks)
 
     @cached_property
     def place_share(self) -> Array:
@@ -117,6 +114,22 @@ class Queries:
     @cached_property
     def in_picture(self) -> Array:
         return self.view.lens.holds(boxes.centres(self.xyxy))
+
+
+def colours_of(marks: Sequence[Mark]) -> Array:
+    """Which of SEEN_COLOURS each mark carries. A row of zeros where the chart does not say."""
+    carried = [{_LOOKS_LIKE.get(name, name) for name in mark.colours} for mark in marks]
+    rows = [[name in names for name in SEEN_COLOURS] for names in carried]
+    return np.array(rows, dtype=float).reshape(-1, len(SEEN_COLOURS))
+
+
+def colour_odds(charted: Array, seen: Array) -> Array:
+    """The log likelihood ratio of each thing's colours being each mark's, shape (things, marks)."""
+    agreeing = (seen[:, None] * charted).max(axis=2)
+    clashing = (seen[:, None] * (1 - charted)).max(axis=2)
+    return np.asarray(
+        np.log((agreeing + 0.15) / (clashing + 0.15)).clip(max=0.7) * charted.any(axis=1)
+    )
 
 
 def box_at(

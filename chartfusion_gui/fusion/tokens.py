@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chartfusion_gui.fusion.queries import Queries, angles_of
+from chartfusion_gui.fusion.queries import Queries, angles_of, colour_odds
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.frames import Array, wrap_deg
+from chartfusion_gui.geometry.geodesy import elevation_deg
 from chartfusion_gui.vision.detections import Detections
 
 NOT_VISIBLE = -1
-FEATURES = 29
+FEATURES = 31
 # The columns of `Tokens.geometry`, from which the model judges whether two answers agree.
 GEOMETRY = (
     "query",
@@ -30,30 +31,45 @@ GEOMETRY = (
 
 MOST_QUERIES = 32
 _ANSWERS_A_QUERY = 6
-_GATE_SIGMAS = 4.5
+GATE_SIGMAS = 4.5
 
 
 @dataclass(frozen=True)
 class Tokens:
+    """`cost` is twice a pairing's negative log likelihood, as plain geometry and colour give it."""
+
     query: Array
     detection: Array
     features: Array
     geometry: Array
+    cost: Array
 
 
-def tokens(queries: Queries, aids: Detections) -> Tokens:
-    """Tokens for the first MOST_QUERIES queries. There must be at least one detection."""
+def tokens(queries: Queries, aids: Detections, ranged: Array | None = None) -> Tokens:
+    """Tokens for the first MOST_QUERIES queries. There must be at least one detection.
+
+    Tracked things come with `ranged`: a row each of range in metres, and its standard deviation as
+    a share. That takes the place of the foot's elevation in the picture.
+    """
     view, doubt = queries.view, queries.doubt
     bearing_deg, foot_deg, height_deg, aspect = angles_of(view, aids.xyxy)
+    if ranged is not None:
+        foot_deg = elevation_deg(ranged[:, 0], -view.height_m)
     bearing_gap = wrap_deg(bearing_deg - queries.bearing_deg[:, None])
     foot_gap = foot_deg - queries.foot_deg[:, None]
     size_gap = np.log(height_deg / queries.height_deg[:, None])
     bearing_z = bearing_gap / queries.bearing_sigma_deg[:, None]
-    foot_z = foot_gap / queries.foot_sigma_deg[:, None]
+    own_foot_sigma_deg = queries.own_foot_sigma_deg[:, None] + np.zeros(len(aids))
+    if ranged is not None:
+        own_foot_sigma_deg = np.hypot(
+            (queries.foot_deg * np.hypot(queries.place_share, 0.04))[:, None],
+            foot_deg * ranged[:, 1],
+        ).clip(min=0.004)
+    foot_z = foot_gap / np.hypot(own_foot_sigma_deg, doubt.tilt_deg * (ranged is None))
     odds = np.log(aids.scores / (1.001 - aids.scores))
 
     distance = bearing_z**2 + foot_z**2 + (size_gap / 0.6) ** 2
-    cost = np.where(distance < _GATE_SIGMAS**2, distance - 3 * odds, np.inf)[:MOST_QUERIES]
+    cost = np.where(distance < GATE_SIGMAS**2, distance - 3 * odds, np.inf)[:MOST_QUERIES]
     ranked = np.argsort(cost, axis=1, kind="stable")[:, :_ANSWERS_A_QUERY]
     rows, ranks = np.nonzero(np.isfinite(np.take_along_axis(cost, ranked, axis=1)))
     query = np.concatenate([np.arange(len(cost)), rows])
@@ -111,6 +127,8 @@ def tokens(queries: Queries, aids: Detections) -> Tokens:
             np.tile(of_picture, (len(query), 1)),
             of_detection[detection] * paired,
             of_pair * paired,
+            np.full(len(query), ranged is not None),
+            np.log(own_foot_sigma_deg[pair] / np.abs(queries.foot_deg[query])) * paired[:, 0],
         ]
     )
     geometry = np.column_stack(
@@ -120,10 +138,19 @@ def tokens(queries: Queries, aids: Detections) -> Tokens:
             bearing_gap[pair] * paired[:, 0],
             queries.own_bearing_sigma_deg[query],
             foot_gap[pair] * paired[:, 0],
-            queries.own_foot_sigma_deg[query],
+            np.where(paired[:, 0], own_foot_sigma_deg[pair], queries.own_foot_sigma_deg[query]),
             size_gap[pair] * paired[:, 0],
             np.radians(queries.off_axis_deg[query]),
             np.full(len(query), doubt.tilt_deg),
         ]
     )
-    return Tokens(query, detection, features.astype(np.float32), geometry.astype(np.float32))
+    plain_cost = distance[pair] - 2 * (
+        odds[detection].clip(max=1) + colour_odds(queries.colours, aids.colours).T[pair]
+    )
+    return Tokens(
+        query,
+        detection,
+        features.astype(np.float32),
+        geometry.astype(np.float32),
+        np.where(paired[:, 0], plain_cost, np.inf),
+    )

@@ -29,6 +29,9 @@ class Position:
         )
         return np.array(range_m), np.array(bearing_deg) % 360.0
 
+    def range_m(self, other: "Position") -> float:
+        return float(self.ranges_and_bearings(other.lat_deg, other.lon_deg)[0][0])
+
     def east_north_m(self, lat_deg: ArrayLike, lon_deg: ArrayLike) -> Array:
         """Points on an azimuthal equidistant plane centred here, shape (N, 2)."""
         return east_north_m(*self.ranges_and_bearings(lat_deg, lon_deg))
@@ -42,6 +45,12 @@ class Position:
 def east_north_m(range_m: ArrayLike, bearing_deg: ArrayLike) -> Array:
     bearing = np.radians(bearing_deg)
     return np.stack([range_m * np.sin(bearing), range_m * np.cos(bearing)], -1)
+
+
+def polar(places_m: Array) -> tuple[Array, Array]:
+    """The ranges and bearings of places whose last axis is east and north."""
+    east_m, north_m = places_m[..., 0], places_m[..., 1]
+    return np.hypot(east_m, north_m), np.degrees(np.arctan2(east_m, north_m))
 
 
 def earth_centred_m(lat_deg: ArrayLike, lon_deg: ArrayLike) -> Array:

@@ -1,50 +1,74 @@
-"""The costly step: what the networks make of one frame."""
+"""The costly steps: what the networks make of one frame, and what the survey keeps of it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import compress
 
-import numpy as np
-
-from chartfusion_gui.fusion.matchers import CLAIMED_FROM
+from chartfusion_gui.fusion.looking import Look, look_at
+from chartfusion_gui.fusion.matchers import CLAIMED_FROM, Pairer
 from chartfusion_gui.fusion.model import FusionModel
-from chartfusion_gui.fusion.tracking import HISTORY_S, Sightings, sightings_of
+from chartfusion_gui.fusion.survey import Survey, Surveyor
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.pipeline.situation import Situation
+from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.sensors.video_frames import Frame
 from chartfusion_gui.traffic.numbering import VesselNumbers
-from chartfusion_gui.vision.detections import AID, VESSEL
+from chartfusion_gui.vision.detections import VESSEL, Detections
 from chartfusion_gui.vision.sight import blindness
 
 ANALYSES_A_SECOND = 15
-# All that the tracker looks back on, and a few to spare.
-ANALYSES_KEPT = round(HISTORY_S * ANALYSES_A_SECOND) + 3
+ANALYSES_A_SURVEY = 7
 _WIDEST_WITHOUT_POSE_PX = 960
 
 
-def starts_slot(time_s: float, previous_s: float | None, origin_s: float) -> bool:
-    """Whether a frame is one of those analysed. It depends on the video alone, not on the
-    playing.
+@dataclass(frozen=True)
+class Slots:
+    """Says which frames are analysed, and which of those are surveyed: the first in each slot.
+
+    That depends on the video alone, not on the playing.
     """
 
-    def slot(moment_s: float) -> int:
+    origin_s: float
+
+    def _number(self, time_s: float) -> int:
         # The eighth keeps frames at 15, 30 and 60 a second clear of the boundaries.
-        return math.floor((moment_s - origin_s) * ANALYSES_A_SECOND + 0.125)
+        return math.floor((time_s - self.origin_s) * ANALYSES_A_SECOND + 0.125)
 
-    return previous_s is None or slot(time_s) != slot(previous_s)
+    def analyses(self, time_s: float, previous_s: float | None) -> bool:
+        return previous_s is None or self._number(time_s) != self._number(previous_s)
+
+    def surveys(self, time_s: float, previous_s: float | None) -> bool:
+        return previous_s is None or (
+            self._number(time_s) // ANALYSES_A_SURVEY
+            != self._number(previous_s) // ANALYSES_A_SURVEY
+        )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analysis:
-    """Boxes are in the frame's pixels. `aids` are the confident ones that no mark claimed."""
+    """One frame, taken alone. `claims` are boxes from a method that names marks frame by frame."""
 
     time_s: float
     view: View | None
-    sightings: Sightings
-    aids: Array
-    vessels: Array
-    vessel_numbers: list[int]
+    look: Look
+    claims: Mapping[Mark, Array] = field(default_factory=dict)
+    vessel_numbers: list[int] = field(default_factory=list)
     blindness: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """All that lasts, as of one surveyed frame.
+
+    They are `provisional` if some earlier frame of the voyage was passed over to get here.
+    """
+
+    time_s: float
+    survey: Survey | None = None
+    blind: bool = False
+    provisional: bool = False
 
 
 @dataclass
@@ -53,27 +77,31 @@ class Analyst:
     _numbers: VesselNumbers = field(default_factory=VesselNumbers)
 
     def analyse(self, frame: Frame, situation: Situation) -> Analysis:
+        pixels, detector = frame.pixels(), self.model.detector
         outlook = situation.outlook(frame.time_s, frame.size_px)
-        if cause := blindness(frame.pixels()):
-            nothing = np.empty((0, 4))
-            return Analysis(frame.time_s, outlook.view, {}, nothing, nothing, [], cause)
-        sightings: Sightings = {}
-        claimed = np.empty(0, dtype=int)
+        if cause := blindness(pixels):
+            return Analysis(frame.time_s, outlook.view, Look(Detections.none()), blindness=cause)
+        claims = {}
         if outlook.queries is None:
-            found = self.model.detector.everywhere(frame.pixels(), _WIDEST_WITHOUT_POSE_PX)
+            look = Look(detector.candidates(pixels, _WIDEST_WITHOUT_POSE_PX))
+        elif self.model.is_ours:
+            level = situation.knows_level(outlook.own)
+            look = look_at(detector, pixels, outlook.queries.view, level)
         else:
-            found, matches = self.model.look(frame.pixels(), outlook.queries, frame.time_s)
-            sightings, claimed = (
-                sightings_of(outlook.queries, matches),
-                matches.detection[matches.visibility >= CLAIMED_FROM],
-            )
-        aids, vessels = found.of_kind(AID), found.of_kind(VESSEL).confident().xyxy
-        unclaimed = aids[~np.isin(np.arange(len(aids)), claimed)].confident().xyxy
-        return Analysis(
-            frame.time_s,
-            outlook.view,
-            sightings,
-            unclaimed,
-            vessels,
-            self._numbers.assign(frame.time_s, vessels),
-        )
+            found, matches = self.model.look(pixels, outlook.queries, frame.time_s)
+            answers = zip(outlook.queries.marks, matches.xyxy, strict=True)
+            look, claims = Look(found), dict(compress(answers, matches.visibility >= CLAIMED_FROM))
+        numbers = self._numbers.assign(frame.time_s, look.found.of_kind(VESSEL).confident().xyxy)
+        return Analysis(frame.time_s, outlook.view, look, claims, numbers)
+
+    def survey(
+        self, before: Findings | None, frame: Frame, analysis: Analysis, situation: Situation
+    ) -> Findings:
+        survey, matcher = before.survey if before else None, self.model.matcher
+        pose = situation.pose(frame.time_s, frame.size_px, survey.delay_s if survey else None)
+        if pose and not analysis.blindness and isinstance(matcher, Pairer):
+            surveyor = Surveyor(self.model.detector.inspector, matcher)
+            survey = surveyor.step(survey, pose, situation.chart, analysis.look, frame.pixels())
+        elif survey:
+            survey = survey.paused()
+        return Findings(frame.time_s, survey, bool(analysis.blindness))

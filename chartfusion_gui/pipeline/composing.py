@@ -1,28 +1,29 @@
 """The cheap step: a Scene for any moment, from the sensors and the latest analyses."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import compress
 
 import numpy as np
 
 from chartfusion_gui.chart.chart import SELECTION_RANGE_M
-from chartfusion_gui.fusion import tracking
+from chartfusion_gui.fusion.survey import Survey
+from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
-from chartfusion_gui.pipeline.analysis import Analysis
-from chartfusion_gui.pipeline.situation import LISTED_TO_M, POSITION_SIGMA_M, Outlook, Situation
-from chartfusion_gui.scene.features import swing_m
+from chartfusion_gui.pipeline.analysis import Analysis, Findings
+from chartfusion_gui.pipeline.placing import Placing, placed
+from chartfusion_gui.pipeline.situation import LISTED_TO_M, Outlook, Situation
+from chartfusion_gui.pipeline.survey_reports import with_reports
 from chartfusion_gui.scene.own_ship import Health
-from chartfusion_gui.scene.scene import Alert, CameraVessel, Place, Scene, SceneLandmark, SceneMark
+from chartfusion_gui.scene.scene import Alert, CameraVessel, Place, Scene, SceneLandmark
 from chartfusion_gui.traffic.ais_targets import ais_targets
+from chartfusion_gui.vision.detections import AID, VESSEL
 
 DRAWN_SIZE_PX = (1280, 720)
 LOST_SENSORS = "lost "
 _DETECTIONS_LAST_S = 0.5
-_SPREAD_SIGMAS = 2.0
 _LANDMARK_SIGMA_M = 15.0
 
 
@@ -30,12 +31,14 @@ def compose(
     situation: Situation,
     time_s: float,
     size_px: tuple[int, int] = DRAWN_SIZE_PX,
-    analyses: Sequence[Analysis] = (),
+    analysis: Analysis | None = None,
+    findings: Findings | None = None,
 ) -> Scene:
-    """`analyses` are in order of time. Only those of the last moments up to `time_s` count."""
+    """`analysis` and `findings` are the latest up to `time_s`."""
     outlook = situation.outlook(time_s, size_px)
-    recent = [a for a in reversed(analyses) if 0 <= time_s - a.time_s <= tracking.HISTORY_S]
-    view = outlook.view
+    survey = findings.survey if findings else None
+    if analysis and time_s - analysis.time_s > _DETECTIONS_LAST_S:
+        analysis = None
     scene = Scene(
         time_s,
         situation.dated,
@@ -43,43 +46,51 @@ def compose(
         outlook.own,
         size_px,
         outlook.eye,
-        view,
+        outlook.view,
         alerts=_alerts(situation, outlook),
+        provisional=bool(findings and findings.provisional),
     )
-    causes = [analysis.blindness for analysis in recent if analysis.blindness]
-    if 2 * len(causes) > len(recent):
-        blind = Alert("blind", f"The camera cannot see: {causes[0]}. Marks are charted only.")
-        scene, recent = replace(scene, blind=True, alerts=(*scene.alerts, blind)), []
-    if outlook.eye:
-        marks, view = _marks(outlook, [(time_s - a.time_s, a.sightings) for a in recent])
-        near = situation.chart.landmark_index.around(outlook.eye, LISTED_TO_M)
-        feet_px = (
-            view.water_pixels(near.range_m, near.bearing_deg)
-            if view
-            else [None] * len(near.features)
+    # One dark frame, as under a wiper, is not blindness.
+    if analysis and analysis.blindness and (findings is None or findings.blind):
+        blind = Alert(
+            "blind", f"The camera cannot see: {analysis.blindness}. Marks are charted only."
         )
-        places = zip(
-            near.features, near.range_m.tolist(), near.bearing_deg.tolist(), feet_px, strict=True
+        scene, analysis = replace(scene, blind=True, alerts=(*scene.alerts, blind)), None
+    placing = None
+    if survey and (pose := situation.pose(time_s, size_px, survey.delay_s)):
+        placing = placed(
+            survey,
+            _followed(situation, size_px, survey, analysis),
+            pose,
+            situation.chart,
+            bool(analysis),
         )
-        landmarks = tuple(
-            SceneLandmark(
-                landmark,
-                Place(range_m, bearing_deg, _LANDMARK_SIGMA_M),
-                foot_px if range_m <= SELECTION_RANGE_M else None,
-            )
-            for landmark, range_m, bearing_deg, foot_px in places
+        scene = replace(scene, alignment=survey.alignment, fix=survey.fix)
+    elif outlook.nearby:
+        claims = analysis.claims if analysis else {}
+        moved = _moved(
+            np.array([*claims.values()]), analysis.view if analysis else None, outlook.view
         )
-        ais = ais_targets(situation.instruments.ais, time_s, outlook.eye, view)
-        scene = replace(scene, view=view, marks=marks, landmarks=landmarks, ais=ais)
-    if recent and time_s - recent[0].time_s <= _DETECTIONS_LAST_S:
-        latest = recent[0]
+        assert outlook.eye
+        placing = Placing(
+            outlook.eye, outlook.nearby, outlook.queries, dict(zip(claims, moved, strict=True))
+        )
+    if placing:
+        scene = _with_chart(scene, situation, placing)
+    if survey:
+        scene = with_reports(scene, survey)
+    if analysis:
+        found = analysis.look.found
         aids, vessels = (
-            _moved(xyxy, latest.view, outlook.view) for xyxy in (latest.aids, latest.vessels)
+            _moved(found.of_kind(kind).confident().xyxy, analysis.view, outlook.view)
+            for kind in (AID, VESSEL)
         )
+        if placing and placing.unnamed_xyxy is not None:
+            aids = placing.unnamed_xyxy
         named = np.array([mark.xyxy for mark in scene.marks if mark.seen]).reshape(-1, 4)
         # What has a mark's name on it is neither an unnamed aid nor a boat.
         unnamed, boats = (~(boxes.iou(xyxy, named) > 0.25).any(axis=1) for xyxy in (aids, vessels))
-        numbered = map(CameraVessel, latest.vessel_numbers, map(boxes.as_box, vessels))
+        numbered = map(CameraVessel, analysis.vessel_numbers, map(boxes.as_box, vessels))
         scene = replace(
             scene,
             unnamed_aids=tuple(map(boxes.as_box, aids[unnamed])),
@@ -88,36 +99,38 @@ def compose(
     return scene
 
 
-def _marks(
-    outlook: Outlook, history: Sequence[tuple[float, tracking.Sightings]]
-) -> tuple[tuple[SceneMark, ...], View | None]:
-    """The marks, nearest first, and the view as the seen ones correct it."""
-    nearby, queries = outlook.nearby, outlook.queries
-    assert nearby
-    marks = {
-        mark: SceneMark(
-            mark, Place(range_m, bearing_deg, math.hypot(POSITION_SIGMA_M, swing_m(mark)))
+@lru_cache(maxsize=2)
+def _followed(
+    situation: Situation, size_px: tuple[int, int], survey: Survey, analysis: Analysis | None
+) -> Tracks:
+    """The survey's things, found again in a later frame. Nothing is learnt from it."""
+    if analysis is None or analysis.time_s <= survey.tracks.belief.pose.time_s:
+        return survey.tracks
+    pose = situation.pose(analysis.time_s, size_px, survey.delay_s)
+    if pose is None or analysis.blindness:
+        return survey.tracks
+    return survey.tracks.advanced(pose).followed(analysis.look, survey.shores, admit=False)
+
+
+def _with_chart(scene: Scene, situation: Situation, placing: Placing) -> Scene:
+    eye, view = placing.eye, placing.queries.view if placing.queries is not None else None
+    near = situation.chart.landmark_index.around(eye, LISTED_TO_M)
+    feet_px = (
+        view.water_pixels(near.range_m, near.bearing_deg) if view else [None] * len(near.features)
+    )
+    places = zip(
+        near.features, near.range_m.tolist(), near.bearing_deg.tolist(), feet_px, strict=True
+    )
+    landmarks = tuple(
+        SceneLandmark(
+            landmark,
+            Place(range_m, bearing_deg, _LANDMARK_SIGMA_M),
+            foot_px if range_m <= SELECTION_RANGE_M else None,
         )
-        for mark, range_m, bearing_deg in zip(
-            nearby.features, nearby.range_m.tolist(), nearby.bearing_deg.tolist(), strict=True
-        )
-    }
-    if not queries:
-        return tuple(marks.values()), outlook.view
-    tracks = tracking.track(queries, history)
-    lens = tracks.view.lens
-    inside = boxes.clipped(tracks.xyxy, lens.width_px, lens.height_px)
-    spread_px = np.radians(tracks.bearing_sigma_deg) * _SPREAD_SIGMAS * lens.focal_px * ~tracks.seen
-    for i in np.flatnonzero(boxes.areas(inside) > 0).tolist():
-        mark = queries.marks[i]
-        marks[mark] = SceneMark(
-            mark,
-            marks[mark].place,
-            bool(tracks.seen[i]),
-            boxes.as_box(inside[i]),
-            float(spread_px[i]),
-        )
-    return tuple(marks.values()), tracks.view
+        for landmark, range_m, bearing_deg, foot_px in places
+    )
+    ais = ais_targets(situation.instruments.ais, scene.time_s, eye, view)
+    return replace(scene, eye=eye, view=view, marks=placing.marks(), landmarks=landmarks, ais=ais)
 
 
 def _moved(xyxy: Array, then: View | None, now: View | None) -> Array:

@@ -10,7 +10,7 @@ from wakepy import keep
 
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.fusion.model import FusionModel
-from chartfusion_gui.pipeline.analysis import ANALYSES_KEPT, Analysis, Analyst, starts_slot
+from chartfusion_gui.pipeline.analysis import Analysis, Analyst, Findings, Slots
 from chartfusion_gui.pipeline.composing import DRAWN_SIZE_PX, compose
 from chartfusion_gui.pipeline.feed import Moment
 from chartfusion_gui.pipeline.live_alerts import gap_alert, with_equipment_alerts
@@ -25,6 +25,7 @@ from chartfusion_gui.sensors.live_clock import LiveClock
 from chartfusion_gui.sensors.sentences import Sentence
 from chartfusion_gui.sensors.transports import transport_for
 from chartfusion_gui.sensors.video_frames import Frame
+from chartfusion_gui.settings.learning import remember_alignment
 from chartfusion_gui.settings.profiles import Profile, new_voyage_folder
 from chartfusion_gui.voyage.manifest import log_line
 from chartfusion_gui.voyage.recorder import Recorder
@@ -34,6 +35,7 @@ from chartfusion_gui.workers import Worker
 _IDLE_S = 0.1
 _SLEPT_AFTER_S = 5.0
 _REMEMBERED_S = 1800.0
+_SAVES_ALIGNMENT_EVERY_S = 60.0
 
 
 def _check_addresses(profile: Profile, before: Profile) -> None:
@@ -56,8 +58,8 @@ class LiveSession:
         self.links: dict[str, Link] = {}
         self.cameras: dict[str, LiveCamera] = {}
         self._instruments, self._receiving = Instruments(), Lock()
-        self._analyst = Analyst(model)
-        self._analyses: tuple[Analysis, ...] = ()
+        self.model, self._analyst = model, Analyst(model)
+        self._known: tuple[Analysis | None, Findings | None] = None, None
         self._new_frame = Condition()
         self.camera_index = 0
         self._retired: list[Worker] = []
@@ -103,7 +105,7 @@ class LiveSession:
             if not camera.watched:
                 camera.latest = None
         mount = setup.mount if setup else DRAWN_MOUNT
-        self.camera_index, self._analyses = index, ()
+        self.camera_index, self._known = index, (None, None)
         self.situation = Situation(
             self._instruments, self.chart, self.profile.boat, mount, Mode.LIVE
         )
@@ -142,9 +144,13 @@ class LiveSession:
     def close(self) -> None:
         for worker in [*self._workers, *self._source_workers()]:
             worker.ask_to_stop()
-        for worker in [*self._workers, *(link.worker for link in self.links.values())]:
-            worker.join(timeout_s=0.5)
+        for link in self.links.values():
+            link.worker.join(timeout_s=0.5)
+        # A thread that is still inside a network when Python exits aborts the process.
+        for worker in self._workers:
+            worker.join()
         self.stop_recording()
+        self._save_alignment()
         # One that is waiting on a dead network ends by itself, and is not waited for.
         for worker in [*self._source_workers(), *self._retired]:
             worker.join(timeout_s=0.2)
@@ -189,13 +195,36 @@ class LiveSession:
         return latest()
 
     def _analyse(self, stop: Event) -> None:
-        frame, previous_s = None, None
+        slots, frame, previous_s, saved_s = (
+            Slots(self.clock.start_s),
+            None,
+            None,
+            self.clock.start_s,
+        )
         while not stop.is_set():
             frame, situation = self._next_frame(frame), self.situation
-            if frame and starts_slot(frame.time_s, previous_s, self.clock.start_s):
-                previous_s, analysis = frame.time_s, self._analyst.analyse(frame, situation)
+            if frame and slots.analyses(frame.time_s, previous_s):
+                analysis, findings = self._analyst.analyse(frame, situation), self._known[1]
+                if slots.surveys(frame.time_s, previous_s):
+                    findings = self._analyst.survey(findings, frame, analysis, situation)
+                previous_s = frame.time_s
                 if situation is self.situation:
-                    self._analyses = (*self._analyses, analysis)[-ANALYSES_KEPT:]
+                    self._known = analysis, findings
+                if frame.time_s - saved_s > _SAVES_ALIGNMENT_EVERY_S:
+                    self._save_alignment()
+                    saved_s = frame.time_s
+
+    def _save_alignment(self) -> None:
+        findings, camera = self._known[1], self._watched()
+        # A file that stands in for the camera says nothing of the boat's own.
+        if (
+            findings
+            and findings.survey
+            and findings.survey.learnt
+            and camera
+            and not camera.is_file
+        ):
+            remember_alignment(self.profile, self.camera_index, findings.survey.learnt)
 
     def _watch(self, stop: Event) -> None:
         with keep.presenting(on_fail="pass") as mode:
@@ -219,11 +248,11 @@ class LiveSession:
         frame = camera.latest if camera else None
         if camera and frame and not camera.is_stale(frame):
             health = Health.OK
-            scene = compose(situation, frame.time_s, frame.size_px, self._analyses)
+            scene = compose(situation, frame.time_s, frame.size_px, *self._known)
         else:
             health = Health.LOST if camera and (frame or camera.trouble()) else Health.ABSENT
             size_px = frame.size_px if frame else DRAWN_SIZE_PX
-            scene = compose(situation, self.clock.now_s(), size_px)
+            scene = compose(situation, self.clock.now_s(), size_px, None, self._known[1])
         alerts = with_equipment_alerts(scene.alerts, self.links.values(), self.cameras.values())
         scene = replace(scene, alerts=(*self._own_alerts(), *alerts))
         return Moment(

@@ -1,17 +1,20 @@
-"""Replays a voyage: one worker decodes ahead of the playhead, and another analyses."""
+"""Replays a voyage: one worker decodes ahead of the playhead, another analyses, and a third
+surveys whatever the playhead has passed over.
+"""
 
+import math
 import time
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from threading import Condition, Event
 
 from chartfusion_gui.fusion.model import FusionModel
-from chartfusion_gui.fusion.tracking import HISTORY_S
-from chartfusion_gui.pipeline.analysis import Analysis, Analyst, starts_slot
+from chartfusion_gui.pipeline.analysis import Analysis, Analyst, Findings, Slots
 from chartfusion_gui.pipeline.composing import DRAWN_SIZE_PX, compose
 from chartfusion_gui.pipeline.feed import Moment
+from chartfusion_gui.pipeline.findings_log import FindingsLog
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.scene.own_ship import Health, OwnShip
 from chartfusion_gui.scene.scene import Alert, Scene
@@ -24,12 +27,27 @@ from chartfusion_gui.workers import Worker
 
 _FRAMES_AHEAD = 8
 _DRAWN_FRAMES_A_SECOND = 30
-_KEPT_ANALYSES = 9000
+_KEPT_ANALYSES = 900
+# After a seek, the survey gets this much of a run-up, so that marks have their names at once.
+_RUN_UP_S = 1.5
+# While playing, only a gap this short is made up. A longer one would cost frames.
+_MADE_UP_PLAYING_S = 10.0
 # A frame stamped within this of the playhead is the frame at the playhead.
 _SAME_TIME_S = 1e-3
 _LATE_S = 0.15
 _SEEK_WHEN_BEHIND_S = 2.0
 _TIME = attrgetter("time_s")
+
+
+@dataclass(frozen=True)
+class _Job:
+    frame: Frame
+    previous_s: float | None
+    surveyed: bool
+
+    @property
+    def time_s(self) -> float:
+        return self.frame.time_s
 
 
 class Player:
@@ -47,12 +65,17 @@ class Player:
         self._shown: ShownLog | None = None
         self._frames: deque[Frame] = deque()
         self._decoded_all = False
-        self._waiting: list[Frame] = []
+        self._waiting: list[_Job] = []
+        self._findings = FindingsLog()
         self._analyses: list[Analysis] = []
         self._last: tuple[object, Moment] | None = None
         self._analyst = Analyst(model)
         self._workers = (
-            [Worker("Decoding", self._decode), Worker("Matching", self._analyse)]
+            [
+                Worker("Decoding", self._decode),
+                Worker("Matching", self._analyse),
+                Worker("Surveying", self._catch_up),
+            ]
             if self._footage
             else []
         )
@@ -77,7 +100,8 @@ class Player:
             failed = any(worker.failure for worker in self._workers)
             return failed or (
                 self._decoded_to_playhead()
-                and not any(f.time_s <= self._due_s() for f in self._waiting)
+                and not any(job.time_s <= self._due_s() for job in self._waiting)
+                and not self._is_behind()
             )
 
     def play(self) -> None:
@@ -130,15 +154,20 @@ class Player:
                 return self._last[1]
             step_s = (self.position_s - self._anchor_s) % (self.speed / _DRAWN_FRAMES_A_SECOND)
             time_s = frame.time_s if frame else round(self.position_s - step_s, 3)
-            first = bisect_left(self._analyses, time_s - HISTORY_S, key=_TIME)
-            analyses = self._analyses[first : bisect_right(self._analyses, time_s, key=_TIME)]
+            count = bisect_right(self._analyses, time_s, key=_TIME)
+            analysis, findings = (
+                self._analyses[count - 1] if count else None,
+                self._findings.at(time_s),
+            )
         camera = (
             Health.OK if frame else Health.LOST if self._footage and caught_up else Health.ABSENT
         )
         failures = tuple(Alert(w.name, w.failure) for w in self._workers if w.failure)
-        key = (time_s, frame, len(analyses), failures, camera, self._shown)
+        key = (time_s, frame, analysis, findings, failures, camera, self._shown)
         if self._last is None or self._last[0] != key:
-            scene = self._scene(time_s, frame.size_px if frame else DRAWN_SIZE_PX, analyses)
+            scene = self._scene(
+                time_s, frame.size_px if frame else DRAWN_SIZE_PX, analysis, findings
+            )
             self._last = key, Moment(replace(scene, alerts=scene.alerts + failures), frame, camera)
         return self._last[1]
 
@@ -152,10 +181,16 @@ class Player:
         in_gap = self._decoded_to_playhead() and due_s - self._frames[0].time_s > LOST_AFTER_S
         return None if in_gap else self._frames[0]
 
-    def _scene(self, time_s: float, size_px: tuple[int, int], analyses: list[Analysis]) -> Scene:
+    def _scene(
+        self,
+        time_s: float,
+        size_px: tuple[int, int],
+        analysis: Analysis | None,
+        findings: Findings | None,
+    ) -> Scene:
         mode, recorded = self.situation.mode, self.voyage.shown is not None
         if self._shown is None:
-            scene = compose(self.situation, time_s, size_px, analyses)
+            scene = compose(self.situation, time_s, size_px, analysis, findings)
             return replace(scene, basis="recomputed") if recorded else scene
         if shown := self._shown.at(time_s, self._camera):
             return replace(shown, mode=mode, basis="as shown")
@@ -189,6 +224,7 @@ class Player:
             self._footage, self._span_s = self.voyage.cameras[camera].footage, self.voyage.span_s
             self.situation = Situation.of(self.voyage, camera)
             self._analyses.clear()
+            self._findings = FindingsLog()
             self.seek(position_s)
 
     def _decode(self, stop: Event) -> None:
@@ -197,7 +233,7 @@ class Player:
                 seeks, footage, from_s = (
                     self._seeks,
                     self._footage,
-                    self.position_s - HISTORY_S - _LATE_S,
+                    self.position_s - _RUN_UP_S,
                 )
             assert footage
             self._decode_from(footage, from_s, seeks, stop)
@@ -206,11 +242,10 @@ class Player:
         def superseded() -> bool:
             return stop.is_set() or seeks != self._seeks
 
-        previous_s, shown = None, False
-        for frame in footage.frames(from_s):
-            wanted = frame.time_s >= from_s and starts_slot(
-                frame.time_s, previous_s, footage.start_s
-            )
+        slots, previous_s, shown = Slots(footage.start_s), None, False
+        for frame in footage.frames(from_s - _SAME_TIME_S):
+            wanted = frame.time_s >= from_s and slots.analyses(frame.time_s, previous_s)
+            job = _Job(frame, previous_s, slots.surveys(frame.time_s, previous_s))
             previous_s = frame.time_s
             behind_s = self.position_s - frame.time_s
             if behind_s < _LATE_S * self.speed:
@@ -225,17 +260,13 @@ class Player:
                 if behind_s >= 0:
                     self._frames.clear()
                 self._frames.append(frame)
-                if wanted and not self._is_analysed(frame):
-                    self._waiting.append(frame)
+                if wanted:
+                    self._waiting.append(job)
                 self._changed.notify_all()
                 self._changed.wait_for(lambda: superseded() or len(self._frames) <= _FRAMES_AHEAD)
         with self._changed:
             self._decoded_all = not superseded()
             self._changed.wait_for(superseded)
-
-    def _is_analysed(self, frame: Frame) -> bool:
-        i = bisect_left(self._analyses, frame.time_s, key=_TIME)
-        return i < len(self._analyses) and self._analyses[i].time_s == frame.time_s
 
     def _analyse(self, stop: Event) -> None:
         while True:
@@ -243,22 +274,92 @@ class Player:
                 self._changed.wait_for(lambda: stop.is_set() or self._waiting)
                 if stop.is_set():
                     return
-                frame, situation = self._most_urgent(), self.situation
-            analysis = self._analyst.analyse(frame, situation)
+                job, situation = self._most_urgent(), self.situation
+            self._do(job, situation)
             with self._changed:
-                if situation is self.situation and not self._is_analysed(frame):
-                    insort(self._analyses, analysis, key=_TIME)
-                    if len(self._analyses) > _KEPT_ANALYSES:
-                        self._analyses.pop(
-                            0 if frame.time_s > self._analyses[_KEPT_ANALYSES // 2].time_s else -1
-                        )
-                if frame in self._waiting:
-                    self._waiting.remove(frame)
+                if job in self._waiting:
+                    self._waiting.remove(job)
+                self._changed.notify_all()
 
-    def _most_urgent(self) -> Frame:
-        """The newest frame that is due, or else the next. While playing, late ones are dropped."""
+    def _most_urgent(self) -> _Job:
+        """Of the frames that are due, only the newest matters, and those for the survey."""
         due = bisect_right(self._waiting, self._due_s(), key=_TIME)
-        if self.playing and due > 1:
-            del self._waiting[: due - 1]
-            due = 1
-        return self._waiting[max(due - 1, 0)]
+        oldest_s = self.position_s - _RUN_UP_S if self.playing else -math.inf
+        late = self._waiting[: max(due - 1, 0)]
+        self._waiting[: len(late)] = [
+            job for job in late if job.surveyed and job.time_s >= oldest_s
+        ]
+        return self._waiting[0]
+
+    def _do(self, job: _Job, situation: Situation) -> None:
+        with self._changed:
+            log, footage = self._findings, self._footage
+            if situation is not self.situation or footage is None:
+                return
+            i = bisect_left(self._analyses, job.time_s, key=_TIME)
+            known = [a for a in self._analyses[i : i + 1] if a.time_s == job.time_s]
+            before, already = log.before(job.time_s), log.at(job.time_s)
+        if job.previous_s is None:
+            whole = job.time_s <= footage.start_s + _SAME_TIME_S
+        else:
+            whole = bool(
+                before
+                and not before.provisional
+                and not Slots(footage.start_s).surveys(job.previous_s, before.time_s)
+            )
+        analysis, findings = (
+            known[0] if known else self._analyst.analyse(job.frame, situation),
+            None,
+        )
+        if job.surveyed and (already is before or (already and already.provisional and whole)):
+            findings = replace(
+                self._analyst.survey(before, job.frame, analysis, situation), provisional=not whole
+            )
+        with self._changed:
+            if findings:
+                log.add(findings, self.position_s)
+            if not known and situation is self.situation:
+                insort(self._analyses, analysis, key=_TIME)
+                if len(self._analyses) > _KEPT_ANALYSES:
+                    self._analyses.pop(
+                        0 if self.position_s > self._analyses[_KEPT_ANALYSES // 2].time_s else -1
+                    )
+
+    def _is_behind(self) -> bool:
+        latest = self._findings.at(self._due_s())
+        return bool(latest and latest.provisional)
+
+    def _may_catch_up(self) -> bool:
+        whole = self._findings.last_whole(self._due_s())
+        behind_s = self.position_s - (whole.time_s if whole else self.span_s[0])
+        return self._is_behind() and (
+            not self.playing or (self.speed <= 1 and behind_s < _MADE_UP_PLAYING_S)
+        )
+
+    def _catch_up(self, stop: Event) -> None:
+        """Surveys from the last whole findings to the playhead, with a decoder of its own."""
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: stop.is_set() or self._may_catch_up())
+                footage, situation, seeks = self._footage, self.situation, self._seeks
+                whole = self._findings.last_whole(self._due_s())
+            if stop.is_set() or footage is None:
+                return
+            slots, previous_s = Slots(footage.start_s), whole.time_s if whole else None
+            for frame in footage.frames(-math.inf if previous_s is None else previous_s):
+                if previous_s is not None and frame.time_s <= previous_s:
+                    continue
+                with self._changed:
+                    # A little past a moving playhead, so that its own worker can carry on from
+                    # here.
+                    reached = frame.time_s > self._due_s() + self.playing * _RUN_UP_S
+                    if (
+                        stop.is_set()
+                        or seeks != self._seeks
+                        or reached
+                        or (self.playing and self.position_s - frame.time_s > _MADE_UP_PLAYING_S)
+                    ):
+                        break
+                if slots.surveys(frame.time_s, previous_s):
+                    self._do(_Job(frame, previous_s, True), situation)
+                previous_s = frame.time_s

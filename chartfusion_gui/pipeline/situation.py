@@ -1,13 +1,16 @@
 """Where the camera is and what it should see, by the instruments and the chart alone."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+
+import numpy as np
 
 from chartfusion_gui.chart.chart import Chart, Nearby
+from chartfusion_gui.fusion.pose import Pose
 from chartfusion_gui.fusion.queries import Doubt, Queries
 from chartfusion_gui.geometry.camera import View
-from chartfusion_gui.geometry.frames import Attitude
-from chartfusion_gui.geometry.geodesy import METRES_PER_NAUTICAL_MILE, Position
+from chartfusion_gui.geometry.frames import Array, Attitude, wrap_deg
+from chartfusion_gui.geometry.geodesy import METRES_PER_NAUTICAL_MILE, Position, east_north_m
 from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.scene.own_ship import HeadingSource, OwnShip
 from chartfusion_gui.scene.scene import Mode
@@ -17,6 +20,7 @@ from chartfusion_gui.voyage.voyage import Voyage
 
 LISTED_TO_M = METRES_PER_NAUTICAL_MILE
 POSITION_SIGMA_M = 4.0
+_RATE_SPAN_S = 0.2
 # Stands in where there is no camera, and the horizon is drawn.
 DRAWN_MOUNT = Mount(aligned=True, lens_known=True)
 _HEADING_SIGMAS_DEG = {
@@ -37,7 +41,7 @@ class Outlook:
     queries: Queries | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Situation:
     instruments: Instruments
     chart: Chart
@@ -54,19 +58,8 @@ class Situation:
         )
 
     def outlook(self, frame_time_s: float, size_px: tuple[int, int]) -> Outlook:
-        own = self.instruments.ship.at(frame_time_s - self.mount.delay_s)
-        eye, view = own.position, None
-        if own.heading_deg is not None:
-            hull = self.hull_attitude(own, own.heading_deg)
-            view = self.mount.view(hull, size_px)
-            lever_m = (
-                self.boat.antenna_from_bow_m - self.mount.from_bow_m,
-                self.mount.starboard_m - self.boat.antenna_starboard_m,
-                0.0,
-            )
-            if eye and any(lever_m):
-                north_m, east_m, _ = hull.parent_from_body() @ lever_m
-                eye = eye.moved(east_m, north_m)
+        own, view, lever_m = self._aimed(frame_time_s, size_px)
+        eye = own.position.moved(*lever_m) if own.position and lever_m.any() else own.position
         if eye is None:
             return Outlook(own, view=view)
         nearby = self.chart.mark_index.around(eye, LISTED_TO_M)
@@ -80,6 +73,51 @@ class Situation:
             nearby,
             Queries(view, self._doubt(own), chosen.features, chosen.range_m, chosen.bearing_deg),
         )
+
+    def pose(
+        self, frame_time_s: float, size_px: tuple[int, int], delay_s: float | None = None
+    ) -> Pose | None:
+        """None without both a position and a true heading. `delay_s` adds to the mount's own, and
+        defaults to what was learnt before.
+        """
+        if delay_s is None:
+            delay_s = self.mount.learnt.delay_s if self.mount.learnt else 0.0
+        own, view, lever_m = self._aimed(frame_time_s - delay_s, size_px)
+        if view is None or own.position is None:
+            return None
+        earlier = self._aimed(frame_time_s - delay_s - _RATE_SPAN_S, size_px)[1] or view
+        turned_deg = np.subtract(astuple(view.attitude), astuple(earlier.attitude))
+        return Pose(
+            frame_time_s,
+            delay_s,
+            own,
+            self.mount,
+            own.position.moved(*lever_m),
+            view,
+            east_north_m(
+                (own.speed_mps or 0.0) * (own.course_deg is not None), own.course_deg or 0.0
+            ),
+            lever_m,
+            wrap_deg(turned_deg) / _RATE_SPAN_S,
+        )
+
+    def _aimed(
+        self, frame_time_s: float, size_px: tuple[int, int]
+    ) -> tuple[OwnShip, View | None, Array]:
+        """With the camera's place from the antenna, east and north."""
+        own = self.instruments.ship.at(frame_time_s - self.mount.delay_s)
+        if own.heading_deg is None:
+            return own, None, np.zeros(2)
+        hull = self.hull_attitude(own, own.heading_deg)
+        aboard_m = (
+            self.boat.antenna_from_bow_m - self.mount.from_bow_m,
+            self.mount.starboard_m - self.boat.antenna_starboard_m,
+            0.0,
+        )
+        return own, self.mount.view(hull, size_px), (hull.parent_from_body() @ aboard_m)[1::-1]
+
+    def knows_level(self, own: OwnShip) -> bool:
+        return self.mount.aligned and own.roll_deg is not None and own.pitch_deg is not None
 
     def hull_attitude(self, own: OwnShip, heading_deg: float) -> Attitude:
         """Level where roll or pitch is unknown. The doubt allows for that."""

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from chartfusion_gui.geometry.geodesy import Position
+from chartfusion_gui.geometry.geodesy import METRES_PER_NAUTICAL_MILE, Position
 from chartfusion_gui.scene.features import Mark
 
 DiscrepancyKind = Literal["off station", "missing", "uncharted", "unexplained"]
@@ -41,10 +41,10 @@ class Ellipse:
 
 @dataclass(frozen=True)
 class VisualFix:
-    """Where the marks alone put the camera, as metres from where the GPS puts it."""
+    """Where the marks alone put the camera, and how far that is from where the GPS does."""
 
-    east_m: float
-    north_m: float
+    position: Position
+    apart_m: float
     ellipse: Ellipse
     marks: int
     disagrees: bool
@@ -57,6 +57,7 @@ class Discrepancy:
     One is `unexplained` when a moved mark and a wrong GPS would look the same.
     """
 
+    number: int
     kind: DiscrepancyKind
     mark: Mark | None
     position: Position
@@ -64,3 +65,28 @@ class Discrepancy:
     time_s: float
     colour: str | None = None
     picture_jpeg: Annotated[bytes, Field(exclude=True)] = field(default=b"", repr=False)
+
+    def is_listed_from(self, eye: Position) -> bool:
+        return eye.range_m(self.position) <= METRES_PER_NAUTICAL_MILE
+
+    @property
+    def text(self) -> str:
+        name = (self.mark and self.mark.name) or "A charted mark"
+        aid = f"A {self.colour} aid" if self.colour else "An aid"
+        if self.kind == "off station" and self.mark:
+            (range_m,), (bearing_deg,) = self.mark.position.ranges_and_bearings(
+                self.position.lat_deg, self.position.lon_deg
+            )
+            where = (
+                f"{round(range_m, -1):.0f} m from its charted place, on "
+                f"{round(bearing_deg, -1) % 360:03.0f}°"
+            )
+            return f"{name} seems off station: a mark like it lies {where}."
+        if self.kind == "missing":
+            return f"{name} is not seen where it should be plain to see."
+        if self.kind == "uncharted":
+            return f"{aid} is seen where the chart shows none."
+        return (
+            f"{aid} is seen where the chart shows none. Too few marks are in view to tell whether "
+            "it or the GPS is out."
+        )

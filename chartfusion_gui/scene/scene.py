@@ -10,6 +10,7 @@ from chartfusion_gui.geometry.geodesy import Position
 from chartfusion_gui.scene.ais import AisIdentity
 from chartfusion_gui.scene.features import Landmark, Mark
 from chartfusion_gui.scene.own_ship import OwnShip
+from chartfusion_gui.scene.reports import Alignment, Discrepancy, VisualFix
 
 
 class Mode(StrEnum):
@@ -80,7 +81,9 @@ class Alert:
 class Scene:
     """Pixels are those of a picture of `size_px`.
 
-    `eye` is the camera's position. There is no `view` without a true heading. In the replay of a
+    `eye` is the camera's position, by the GPS unless the `fix` disagrees. There is no `view`
+    without a true heading. `discrepancies` are those within the listed range. A scene is
+    `provisional` until the replay has surveyed all that came before it. In the replay of a
     recording, `basis` says whether this is what the crew saw. Live, it owns up to a file that
     stands in for the camera.
     """
@@ -99,9 +102,15 @@ class Scene:
     ais: tuple[SceneAisTarget, ...] = ()
     alerts: tuple[Alert, ...] = ()
     blind: bool = False
+    alignment: Alignment | None = None
+    fix: VisualFix | None = None
+    discrepancies: tuple[Discrepancy, ...] = ()
+    provisional: bool = False
     basis: Literal["recomputed", "as shown", "not shown then", "video file"] | None = None
 
     @property
     def title(self) -> str:
         """Which kind of scene this is, in words that go on every view of it."""
-        return " · ".join(filter(None, [self.mode, self.basis])).upper()
+        return " · ".join(
+            filter(None, [self.mode, self.basis, "provisional" * self.provisional])
+        ).upper()

@@ -18,7 +18,6 @@ from chartfusion_gui.geometry.geodesy import Position, east_north_m
 from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.scene.reports import DiscrepancyKind
 from chartfusion_gui.settings import storage
-from chartfusion_gui.settings.boat import Mount
 from chartfusion_gui.simulation.instruments import SensorErrors, sentences
 from chartfusion_gui.simulation.passage import Passage, sample_times_s
 from chartfusion_gui.voyage import manifest
@@ -64,19 +63,10 @@ class Planted:
     position: Position
 
 
-@dataclass(frozen=True)
-class Staged:
-    mount: Mount
-    planted: list[Planted]
-
-
 def stage(
     passage: Passage, rendered: Path, seconds: float, mishaps: Mishaps, out: Path, seed: int
-) -> Staged:
-    """Make a voyage in `out` from the one in `rendered`, which must have had no errors.
-
-    The result gives the mount as it really is.
-    """
+) -> list[Planted]:
+    """Make a voyage in `out` from the one in `rendered`, which must have had no errors."""
     rng = np.random.default_rng([seed, 1])
     truth = read_truth(rendered)
     charted = {mark.name: _swung(mark, mishaps.swing_m, rng) for mark in passage.chart.marks}
@@ -109,7 +99,7 @@ def stage(
     storage.save(out / manifest.MANIFEST_FILE, description.model_copy(update={"cameras": cameras}))
     for clip in camera.clips:
         shutil.copyfile(rendered / clip.file, out / clip.file)
-    return Staged(camera.mount.model_copy(update={"delay_s": mishaps.delay_s}), planted)
+    return planted
 
 
 def _at(mark: Mark, position: Position) -> Mark:
@@ -157,9 +147,9 @@ def _age_chart(
 ) -> list[Planted]:
     """Move one buoy on the chart, strike one off, and add one. Each comes into plain view."""
     plain_s: dict[str | None, float] = {}
-    for mark in (mark for frame in truth for mark in frame.marks):
-        if mark.xyxy[3] - mark.xyxy[1] >= _PLAIN_PX and not mark.hidden:
-            plain_s[mark.name] = plain_s.get(mark.name, 0) + seconds / len(truth)
+    for shown in (mark for frame in truth for mark in frame.marks):
+        if shown.xyxy[3] - shown.xyxy[1] >= _PLAIN_PX and not shown.hidden:
+            plain_s[shown.name] = plain_s.get(shown.name, 0) + seconds / len(truth)
     afloat = {mark.name: mark for mark in passage.chart.marks if mark.structure == "buoy"}
     names = [name for name in afloat if plain_s.get(name, 0) >= _PLAIN_S]
     chosen = [afloat[names[i]] for i in rng.permutation(len(names))[:2]]
@@ -174,7 +164,9 @@ def _age_chart(
             passed_s = rng.uniform(0.3, 1) * seconds
             bearing_deg = passage.attitude_at(passed_s).yaw_deg + rng.uniform(-25, 25)
             tried_m = passage.place_at(passed_s) + east_north_m(rng.uniform(100, 150), bearing_deg)
-            moved = wanted is None or _MOVED_M[0] < np.hypot(*(tried_m - wanted)) < _MOVED_M[1]
+            moved = (
+                wanted is None or _MOVED_M[0] < float(np.hypot(*(tried_m - wanted))) < _MOVED_M[1]
+            )
             if moved and np.hypot(*(taken_m - tried_m).T).min() > _CLEAR_OF_OTHERS_M:
                 return np.asarray(tried_m)
         return None

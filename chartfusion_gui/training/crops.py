@@ -23,7 +23,7 @@ from chartfusion_gui.training.drawn_objects import (
 )
 from chartfusion_gui.vision.cuts import warp
 
-CROP_ROWS, CROP_COLUMNS = 128, 192
+CROP_ROWS, CROP_COLUMNS = 192, 256
 _POOL_SIZE = 400
 _SIMULATED_SHARE = 0.14
 
@@ -50,16 +50,24 @@ class CropMaker:
         self._with_vessels = [
             b for b in real if any(label.kind == "vessel" for label in b.labels)
         ] or real
+        # A wide harbour with thirty boats has more to teach than a portrait of one.
+        worth = np.array([(1 + len(b.labels)) ** 0.5 * b.bgr.size**0.25 for b in real])
+        self._shares = worth / worth.sum()
         # Drawing costs more than pasting, so each drawing serves a few times.
         self._pool: list[DrawnObject] = []
 
     def make(self, rng: np.random.Generator) -> Crop:
         simulated = bool(self._simulated) and rng.random() < _SIMULATED_SHARE
         backdrops = self._simulated if simulated else self._real
-        crop = self._cut(backdrops[int(rng.integers(len(backdrops)))], simulated, rng)
+        row = (
+            rng.integers(len(backdrops))
+            if simulated
+            else rng.choice(len(backdrops), p=self._shares)
+        )
+        crop = self._cut(backdrops[int(row)], simulated, rng)
         self._refresh_pool(rng)
         for foot_px in self._places(
-            crop, rng.choice([0, 1] if simulated else [0, 1, 2, 3, 3, 4]), rng
+            crop, rng.choice([0, 1] if simulated else [0, 0, 2, 3, 4, 5]), rng
         ):
             self._paste(crop, self._pool[rng.integers(len(self._pool))], foot_px, rng)
         return replace(crop, bgr=degraded(crop.bgr, rng))
@@ -92,11 +100,13 @@ class CropMaker:
     def _cut(self, backdrop: Backdrop, simulated: bool, rng: np.random.Generator) -> Crop:
         size_px = np.array(backdrop.bgr.shape[1::-1], dtype=float)
         smallest = max(self._rows / size_px[1], 0.2)
-        if backdrop.labels and rng.random() < (0.8 if simulated else 0.5):
+        if backdrop.labels and rng.random() < (0.8 if simulated else 0.65):
             xyxy = backdrop.labels[rng.integers(len(backdrop.labels))].xyxy
             (width_px, height_px), focus = boxes.sizes(xyxy), boxes.centres(xyxy)
-            largest = min(1.5, 175 / max(width_px, 1), 115 / max(height_px, 1))
-            least = max(largest / 3.5, min(largest, 11 / max(width_px, height_px, 1)))
+            largest = min(
+                1.5, 0.9 * CROP_COLUMNS / max(width_px, 1), 0.9 * CROP_ROWS / max(height_px, 1)
+            )
+            least = max(largest / 4.5, min(largest, 11 / max(width_px, height_px, 1)))
             zoom = log_uniform(rng, least, largest)
             slack = (np.array(self._size_px) - boxes.sizes(xyxy) * zoom).clip(min=24) * 0.55
         else:

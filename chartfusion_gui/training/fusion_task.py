@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from chartfusion_gui.fusion.matchers import CLAIMED_FROM, FUSION_FILE, TransformerMatcher
+from chartfusion_gui.fusion.matchers import CLAIMED_FROM, FUSION_FILE, Matches, TransformerMatcher
 from chartfusion_gui.fusion.tokens import FEATURES, GEOMETRY, NOT_VISIBLE, Tokens, tokens
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.training.fusion_network import PADDING_QUERY, FusionNetwork
@@ -19,7 +19,7 @@ from chartfusion_gui.training.onnx_export import export_onnx
 _FRESH_SCENES = 24
 _BATCH = 96
 _KEPT_SCENES = 30_000
-_VALIDATION_SCENES = 1500
+_VALIDATION_SCENES = 800
 
 
 def export_fusion(network: nn.Module, path: Path) -> None:
@@ -39,7 +39,7 @@ def padded(scenes: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
 
 def _example(scene: GeometricScene) -> tuple[Tokens, Array]:
     """A scene's tokens, and which of them are right."""
-    offered = tokens(scene.queries, scene.aids)
+    offered = tokens(scene.queries, scene.aids, scene.ranged)
     right = offered.detection == scene.answers[offered.query]
     # Where the true detection fell outside the gate, "not visible" is the best answer offered.
     answered = np.isin(offered.query, offered.query[right])
@@ -73,7 +73,8 @@ def fusion_task(
         right = claims = visible = 0
         for _ in range(_VALIDATION_SCENES):
             scene = random_scene(rng)
-            matches = matcher(scene.queries, scene.aids)
+            probability = matcher.pairings(scene.queries, scene.aids, scene.ranged)
+            matches = Matches.of(scene.queries, scene.aids, probability)
             claimed = matches.visibility >= CLAIMED_FROM
             right += int((claimed & (matches.detection == scene.answers)).sum())
             claims += int(claimed.sum())

@@ -15,7 +15,7 @@ from chartfusion_gui.training.onnx_export import export_onnx
 from chartfusion_gui.training.vision_network import VisionNetwork
 from chartfusion_gui.vision.detector import DETECTOR_FILE, Detector
 
-_BATCH = 24
+_BATCH = 12
 _SIMULATED_WORLDS = 70
 
 

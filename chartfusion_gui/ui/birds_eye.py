@@ -27,6 +27,7 @@ from chartfusion_gui.geometry.geodesy import Position, east_north_m
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.scene.features import Landmark, Mark
 from chartfusion_gui.scene.scene import Place, Scene
+from chartfusion_gui.ui.survey_layer import SurveyLayer
 
 _RANGES_M = (100, 300, 600, 1000, 1852, 3704, 7408)
 _CHART_RADIUS_M = 14_000.0
@@ -89,6 +90,7 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
         self._halos = pg.ScatterPlotItem(size=22, brush=None)
         self._names = [pg.TextItem(color=palette.TEXT, anchor=(0.5, 0.5)) for _ in range(_NAMED)]
         self._scale = pg.TextItem(color=palette.MUTED)
+        self.survey = SurveyLayer()
         layers = [
             self._land,
             self._rings,
@@ -99,6 +101,7 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
             self._vessels,
             self._halos,
             self._own,
+            *self.survey.items,
         ]
         for item in [*layers, *self._names]:
             self.addItem(item, ignoreBounds=True)
@@ -168,6 +171,7 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
         )
         self._draw_own_ship(scene, situation)
         self._draw_traffic(scene)
+        self.survey.show_scene(scene, position)
 
         things: list[tuple[Thing, Place]] = [
             *((m.mark, m.place) for m in scene.marks),

@@ -13,6 +13,7 @@ _TITLES = {
     "fusion": "ChartFusion's model",
     "detr": "The paper's DETR",
     "rt-detr": "The paper's RT-DETR",
+    "hungarian": "Baseline: our tracker, Hungarian matching",
     "distance": "Baseline: distance estimate",
     "raycast": "Baseline: ray casting",
     "projection": "Baseline: compass and GPS alone",

@@ -15,6 +15,7 @@ from chartfusion_gui.ui.alert_bar import AlertBar
 from chartfusion_gui.ui.birds_eye import BirdsEye
 from chartfusion_gui.ui.picture_view import PictureView
 from chartfusion_gui.ui.status_bar import StatusBar
+from chartfusion_gui.ui.survey_bar import SurveyBar
 from chartfusion_gui.ui.target_list import TargetList
 
 _POLL_MS = 8
@@ -36,7 +37,7 @@ class WatchPage(QWidget):
         self._notices = tuple(Alert(text, text) for text in notices)
         self._in_panels: Moment | None = None
         self._panels_at_s = 0.0
-        self.status, self.alerts = StatusBar(go_home), AlertBar()
+        self.status, self.alerts, self.survey = StatusBar(go_home), AlertBar(), SurveyBar()
         self.picture, self.birds_eye, self.targets = PictureView(), BirdsEye(), TargetList()
         self.cameras = theme.named("Camera", QComboBox())
         self.cameras.addItems(feed.camera_names)
@@ -60,11 +61,13 @@ class WatchPage(QWidget):
         self.column.addWidget(self.status)
         self.column.addWidget(self.alerts)
         self.column.addWidget(across, 1)
+        self.column.addWidget(self.survey)
 
         self.add_keys(
             {
                 "Esc": go_home,
                 "A": self.alerts.acknowledge,
+                "D": self.survey.open_reports,
                 "Down": lambda: self.targets.step(1),
                 "Up": lambda: self.targets.step(-1),
                 "+": lambda: self._zoom(-1),
@@ -115,6 +118,7 @@ class WatchPage(QWidget):
         self._in_panels, scene, situation = moment, moment.scene, self.feed.situation
         self.status.show_moment(moment)
         self.alerts.show_alerts(scene.alerts + self._notices)
+        self.survey.show_scene(scene)
         self.targets.show_scene(scene, self.selected)
         track = situation.instruments.ship.track(scene.time_s - _TRACK_SHOWN_S, scene.time_s)
         thinned = track[:: -(len(track) // _MOST_TRACK_POINTS + 1)][::-1]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from chartfusion_gui.geometry import boxes
+from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.vision.cuts import Cut
 from chartfusion_gui.vision.detections import Detections
 
@@ -57,10 +58,27 @@ def merged(
     # A finer cut sees a topmark or a wheelhouse as an object of its own.
     holds = same_kind & ~same & (shared > _PART_OF_OBJECT * area) & (area[:, None] > area)
     free = ~(holds & (scores[:, None] > 0.8 * scores)).any(axis=0)
-    kept = []
-    for i in range(len(found)):
+    rows = _firsts(same, free)
+    return replace(found, scores=scores)[rows[np.argsort(-scores[rows], kind="stable")]]
+
+
+def distinct(found: Detections) -> Detections:
+    """From detections that are strongest first, drop each that repeats or is part of an earlier
+    one. Repeats have a say in the box.
+    """
+    same_kind = found.kinds[:, None] == found.kinds
+    overlap = boxes.iou(found.xyxy, found.xyxy) * same_kind
+    inside = boxes.intersections(found.xyxy, found.xyxy) > _PART_OF_OBJECT * boxes.areas(found.xyxy)
+    rows = _firsts((overlap > _SAME_OBJECT_IOU) | (inside & same_kind), np.ones(len(found), bool))
+    votes = (overlap[rows] > _SAME_OBJECT_IOU) * found.scores**2
+    return replace(found[rows], xyxy=votes @ found.xyxy / votes.sum(axis=1, keepdims=True))
+
+
+def _firsts(displaces: Array, free: Array) -> Array:
+    """The free rows that no earlier kept row displaces."""
+    kept, free = [], free.copy()
+    for i in range(len(free)):
         if free[i]:
             kept.append(i)
-            free &= ~same[i]
-    rows = np.array(kept, dtype=int)
-    return replace(found, scores=scores)[rows[np.argsort(-scores[rows], kind="stable")]]
+            free &= ~displaces[i]
+    return np.array(kept, dtype=int)
