@@ -63,7 +63,7 @@ def test_labelling_one_voyage_raises_the_score_on_another_in_the_same_waters(
     )
     cli("label", first, "--out", tmp_path / "set")
     tuned = tmp_path / "tuned"
-    cli("train", tmp_path / "set", "--out", tuned, "--vision-steps", 60, "--fusion-steps", 4)
+    cli("train", tmp_path / "set", "--out", tuned, "--vision-steps", 40, "--fusion-steps", 4)
     scores = json.loads(cli("evaluate", second, "--method", "fusion", "--method", tuned, "--json"))
     assert scores[str(tuned)]["f1_loose"] > scores["fusion"]["f1_loose"] + 0.1
     assert (tuned / "detector.curves.png").stat().st_size
@@ -71,7 +71,7 @@ def test_labelling_one_voyage_raises_the_score_on_another_in_the_same_waters(
     window.open_paths([tuned])
     window.open_paths([second])
     qtbot.waitUntil(lambda: window.page is not None, timeout=30_000)
-    assert window.start.methods.method == str(tuned)
+    assert "(tuned)" in window.windowTitle()
 
 
 def test_an_interrupted_run_ends_where_an_unbroken_one_does(tmp_path):

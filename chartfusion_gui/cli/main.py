@@ -8,6 +8,7 @@ from chartfusion_gui.cli import (
     model_commands,
     stereo_commands,
     teaching_commands,
+    trial_commands,
     voyage_commands,
     window_commands,
 )
@@ -28,6 +29,7 @@ app.command()(voyage_commands.inspect)
 app.command()(voyage_commands.simulate)
 app.command()(model_commands.detect)
 app.command()(model_commands.evaluate)
+app.command()(trial_commands.trials)
 app.command()(teaching_commands.label)
 app.command()(teaching_commands.train)
 app.command()(teaching_commands.submit)

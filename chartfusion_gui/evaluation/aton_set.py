@@ -38,13 +38,23 @@ def prediction(
     }
 
 
-def evaluate_set(samples: Iterable[AtonSample], model: FusionModel) -> Outcome:
+def shot_of(sample: AtonSample, inspected: bool | None = None) -> Shot:
+    """By default a still is inspected, and a frame whose time is known is not."""
+    time_s = sample.notes.time_s if sample.notes else None
+    if inspected is not None:
+        time_s = None if inspected else time_s or 0.0
+    return Shot(read_image(sample.image), time_s)
+
+
+def evaluate_set(
+    samples: Iterable[AtonSample], model: FusionModel, inspected: bool | None = None
+) -> Outcome:
     outcome, times_ms = Outcome(), []
     for sample in samples:
-        bgr, name = read_image(sample.image), sample.image.stem
+        shot = shot_of(sample, inspected)
+        bgr, name = shot.bgr, sample.image.stem
         started_s = time.perf_counter()
         queries = sample.queries(size_of(bgr))
-        shot = Shot(bgr, sample.notes.time_s if sample.notes else None)
         aids, matches = answer(model, queries, shot)
         times_ms.append((time.perf_counter() - started_s) * 1000)
         outcome.predictions.append(

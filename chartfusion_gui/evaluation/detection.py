@@ -1,6 +1,6 @@
 """Scores the detector alone, on images with boxes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -93,9 +93,11 @@ def mean_average_precision(
     return {"map50": precisions[0], "map50_95": float(np.mean(precisions))}
 
 
-def score_boxed(detector: Finder, images: Iterable[IndexedImage]) -> dict[str, float]:
+def score_boxed(
+    find: Callable[[Array], Detections], images: Iterable[IndexedImage]
+) -> dict[str, float]:
     """Averaged over the kinds that the images have boxes of."""
-    found = [(detector.everywhere(read_image(image.file)), image) for image in images]
+    found = [(find(read_image(image.file)), image) for image in images]
     by_kind = [
         mean_average_precision([(seen, image.xyxy([name])) for seen, image in found], kind)
         for kind, name in enumerate(KINDS)

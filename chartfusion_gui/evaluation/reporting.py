@@ -27,19 +27,21 @@ _SCORES = {
     "map50_95": "mAP 0.5–0.95",
 }
 _NETWORKS = {
-    "fusion": (DETECTOR_FILE, EMBEDDER_FILE, INSPECTOR_FILE, FUSION_FILE),
-    "hungarian": (DETECTOR_FILE, EMBEDDER_FILE, INSPECTOR_FILE),
+    "fusion": (DETECTOR_FILE, FUSION_FILE),
+    "hungarian": (DETECTOR_FILE,),
     "distance": (DETECTOR_FILE, DISTANCE_FILE),
     "raycast": (DETECTOR_FILE,),
     "projection": (),
 }
 
 
-def parameters(method: str) -> int:
-    name, folder = methods.locate(method)
+def parameters(model: FusionModel) -> int:
+    """Of the networks that were run. The inspector is loaded when it is first needed."""
+    name, folder = methods.locate(model.name)
+    inspector = [EMBEDDER_FILE, INSPECTOR_FILE] if "inspector" in vars(model.detector) else []
     return sum(
         math.prod(weight.dims)
-        for file in _NETWORKS.get(name, [f"{name}.onnx"])
+        for file in [*_NETWORKS.get(name, [f"{name}.onnx"]), *inspector]
         for weight in onnx.load(folder / file).graph.initializer
     )
 
@@ -55,7 +57,7 @@ def _row(method: str, outcome: Outcome, model: FusionModel) -> list[str]:
     return [
         re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", " ".join(method.split())),
         "{}×{}".format(*size_px),
-        f"{parameters(method) / 1e6:.1f} M",
+        f"{parameters(model) / 1e6:.1f} M",
         *(f"{outcome.scores[key]:.3f}" if key in outcome.scores else "" for key in _SCORES),
         f"{outcome.latency_ms:.1f}",
         f"{1000 / outcome.latency_ms:.0f}",

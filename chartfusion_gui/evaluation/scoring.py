@@ -74,7 +74,7 @@ def detector_scorer(
     if not chosen:
         raise FileError(path, f"no image is in the {split} split.")
     if not indexed:
-        return lambda finder: score_boxed(finder, with_progress(chosen, "Scoring"))
+        return lambda finder: score_boxed(finder.everywhere, with_progress(chosen, "Scoring"))
     aids_are_boxed = any(len(image.xyxy(["aid"])) for image in images)
     return lambda finder: rank_detections(
         finder, with_progress(chosen, "Scoring"), aids_are_boxed

@@ -12,16 +12,16 @@ from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.vision.detections import AID
 
 
-def attention(model: FusionModel, queries: Queries, row: int, shot: Shot) -> Array:
+def attention(model: FusionModel, queries: Queries, row: int, pixels: Array) -> Array:
     """Rows of x and y in pixels, and a weight.
 
     The paper's transformers attend to places in the picture. Ours attends to detections, and
     keeps the rest of its weight for "not visible".
     """
     if isinstance(model.matcher, ImageMatcher):
-        return model.matcher.attention(queries, row, shot)
+        return model.matcher.attention(queries, row, Shot(pixels))
     if not isinstance(model.matcher, TransformerMatcher):
         raise UserError("This method has no queries that attend. Choose a transformer.")
-    aids = model.look(shot.bgr, queries, shot.time_s)[0].of_kind(AID)
+    aids = model.look(pixels, queries)[0].of_kind(AID)
     weights = model.matcher.pairings(queries, aids)[row]
     return np.asarray(np.column_stack([boxes.centres(aids.xyxy), weights])[weights > 0])

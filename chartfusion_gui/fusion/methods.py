@@ -1,6 +1,7 @@
 """Choosing a method by its name, or by the folder that `train` wrote."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import platformdirs
@@ -62,7 +63,7 @@ def locate(method: str) -> tuple[str, Path]:
 
 
 def load_method(method: str = DEFAULT_METHOD) -> FusionModel:
-    return assembled(*locate(method))
+    return replace(assembled(*locate(method)), name=method)
 
 
 def assembled(name: str, folder: Path) -> FusionModel:

@@ -7,6 +7,7 @@ import numpy as np
 
 from chartfusion_gui.datasets.aton import AtonSample, size_of
 from chartfusion_gui.errors import UserError
+from chartfusion_gui.evaluation.aton_set import shot_of
 from chartfusion_gui.evaluation.tally import LOOSE_IOU
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.fusion.tokens import NOT_VISIBLE
@@ -15,17 +16,18 @@ from chartfusion_gui.progress import with_progress
 from chartfusion_gui.training.augmenting import flipped_boxes, mirrored_queries, with_noise
 from chartfusion_gui.training.geometric_scenes import GeometricScene
 from chartfusion_gui.vision.detections import AID
-from chartfusion_gui.vision.images import read_image
 
 
-def labelled_scenes(samples: Sequence[AtonSample], model: FusionModel) -> list[GeometricScene]:
+def labelled_scenes(
+    samples: Sequence[AtonSample], model: FusionModel, inspected: bool
+) -> list[GeometricScene]:
     scenes = []
     for sample in with_progress(samples, "Detecting"):
-        bgr = read_image(sample.image)
-        queries = sample.queries(size_of(bgr))
-        aids = model.look(bgr, queries)[0].of_kind(AID)
+        shot = shot_of(sample, inspected)
+        queries = sample.queries(size_of(shot.bgr))
+        aids = model.look(shot.bgr, queries, shot.time_s)[0].of_kind(AID)
         if len(aids) and len(queries):
-            overlap = np.nan_to_num(boxes.iou(sample.true_xyxy(size_of(bgr)), aids.xyxy))
+            overlap = np.nan_to_num(boxes.iou(sample.true_xyxy(size_of(shot.bgr)), aids.xyxy))
             answers = np.where(overlap.max(1) >= LOOSE_IOU, overlap.argmax(1), NOT_VISIBLE)
             scenes.append(GeometricScene(queries, aids, answers))
     if not any((scene.answers != NOT_VISIBLE).any() for scene in scenes):

@@ -2,7 +2,7 @@
 water and vessels, so that fine-tuning does not make it forget those.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -51,9 +51,8 @@ def boxed_image(sample: AtonSample) -> IndexedImage:
     return IndexedImage(file=sample.image, split="train", boxes=found, complete=False)
 
 
-def own_backdrops(
-    images: Sequence[IndexedImage], boxed_kinds: Collection[str], start: Path
-) -> list[Backdrop]:
+def own_backdrops(images: Sequence[IndexedImage], start: Path) -> list[Backdrop]:
+    boxed_kinds = {box.kind for image in images for box in image.boxes}
     detector, session = Detector(start), open_session(start / DETECTOR_FILE)
     backdrops: list[Backdrop] = []
     for image in with_progress(images, "Preparing"):
@@ -64,7 +63,7 @@ def own_backdrops(
             if box.kind in KINDS
         ]
         known = [image.complete and kind in boxed_kinds for kind in KINDS]
-        found = detector.everywhere(bgr, _GUESSING_WIDTH_PX)
+        found = detector.candidates(bgr, _GUESSING_WIDTH_PX)
         fresh = boxes.iou(found.xyxy, image.xyxy(KINDS)).max(axis=1, initial=0) < 0.1
         found = found[fresh & (found.scores > 0.6 * SHOWN_FROM[found.kinds])]
         guesses = [

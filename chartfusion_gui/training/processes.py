@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
@@ -50,6 +51,14 @@ def from_first(work: Callable[[], Result]) -> Result:
     if count() > 1:
         distributed.broadcast_object_list(results)
     return results[0]  # type: ignore[no-any-return]
+
+
+def share_models(folder: Path) -> None:
+    """Makes each process's folder hold the first one's networks."""
+    if count() > 1:
+        files = from_first(lambda: {path.name: path.read_bytes() for path in folder.glob("*.onnx")})
+        for name, content in files.items() if rank() else ():
+            (folder / name).write_bytes(content)
 
 
 @contextmanager

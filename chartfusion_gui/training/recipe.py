@@ -3,10 +3,12 @@
 import hashlib
 import math
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -22,19 +24,28 @@ from chartfusion_gui.evaluation.detection import score_boxed
 from chartfusion_gui.fusion import methods
 from chartfusion_gui.settings import storage
 from chartfusion_gui.training import paper_task, processes
+from chartfusion_gui.training.backdrops import indexed_images, real_backdrops, simulated_backdrops
 from chartfusion_gui.training.detr import DetrFusion
 from chartfusion_gui.training.distance_task import distance_task
 from chartfusion_gui.training.fusion_task import fusion_task
 from chartfusion_gui.training.geometric_scenes import GeometricScene, random_scene
+from chartfusion_gui.training.inspector_task import inspector_task
 from chartfusion_gui.training.labelled_scenes import labelled_scenes, varied
 from chartfusion_gui.training.loop import Task, fit
-from chartfusion_gui.training.own_backdrops import boxed_image
+from chartfusion_gui.training.own_backdrops import boxed_image, own_backdrops
 from chartfusion_gui.training.rt_detr import RtDetrFusion
-from chartfusion_gui.training.tuning import Validate, detector_tuning, transformer_tuning
+from chartfusion_gui.training.tuning import (
+    Validate,
+    detector_tuning,
+    inspector_tuning,
+    transformer_tuning,
+)
 from chartfusion_gui.training.vision_task import vision_task
 from chartfusion_gui.vision.detector import Detector
 
-_SHIPPED_STEPS = {"vision": 13_000, "fusion": 6_000}
+Item = TypeVar("Item")
+
+_SHIPPED_STEPS = {"vision": 17_500, "fusion": 10_000}
 _TUNING_STEPS = {"vision": 600, "fusion": 300}
 _DISTANCE_STEPS = 1500
 _MOST_VALIDATIONS = 10
@@ -71,10 +82,13 @@ def train_model(order: Order) -> bool:
     """Whether this process wrote the model. `out` is a usable model from the start: networks that
     are not trained, or not yet, are those of `start`.
     """
-    with processes.joined():
+    with processes.joined(), tempfile.TemporaryDirectory() as scratch:
+        if processes.rank():
+            order = replace(order, out=Path(scratch))
         labels, stages = _plan(order)
         processes.from_first(partial(_prepare, order, labels))
         for make_task, steps in stages:
+            processes.share_models(order.out)
             torch.manual_seed(order.seed)
             validations = min(math.ceil(math.sqrt(steps) / 8), _MOST_VALIDATIONS)
             fit(make_task(), steps, validations, order.out, order.seed)
@@ -89,7 +103,7 @@ def _plan(order: Order) -> tuple[object, Stages]:
     if data and is_aton(data):
         train, val = learning_and_checking(data)
         labels = [(sample.image.name, sample.labels) for sample in train]
-        return labels, _on_aton(order, train, val[:: len(val) // _MOST_CHECKED + 1])
+        return labels, _on_aton(order, train, _thinned(val))
     if order.method == methods.DISTANCE and not data:
         rng = np.random.default_rng([order.seed, 0, 2])
         task = partial(distance_task, random_scene, [random_scene(rng) for _ in range(300)])
@@ -104,7 +118,7 @@ def _plan(order: Order) -> tuple[object, Stages]:
     if "vision" not in order.parts:
         raise FileError(data, "YOLO boxes have no chart marks, so they teach only the detector.")
     boxed = [(image.file.name, image.boxes) for image in images]
-    return boxed, [(partial(_on_yolo, order, images), order.steps_of("vision", _TUNING_STEPS))]
+    return boxed, _on_yolo(order, images)
 
 
 def _prepare(order: Order, labels: object) -> None:
@@ -130,21 +144,43 @@ def _prepare(order: Order, labels: object) -> None:
 
 
 def _as_shipped(order: Order) -> Stages:
-    if order.data and "vision" in order.parts:
-        task = partial(vision_task, order.data, order.out, order.seed)
-        yield task, order.steps_of("vision", _SHIPPED_STEPS)
+    data, out, seed = order.data, order.out, order.seed
+    if data and "vision" in order.parts:
+        steps = order.steps_of("vision", _SHIPPED_STEPS)
+        yield partial(vision_task, data, out, seed), steps
+        # More than this, and it learns the drawn aids too well.
+        steps = math.ceil(800 * min(steps / _SHIPPED_STEPS["vision"], 1))
+        images = indexed_images(data)
+        real = real_backdrops(images, out / "water")
+        simulated = simulated_backdrops(70, np.random.default_rng([seed, 0, 1]))
+        val = [image for image in images if image.split == "val"]
+        yield partial(inspector_task, real, simulated, val, out, 60 * steps, seed), steps
     if "fusion" in order.parts:
-        yield partial(fusion_task, order.seed), order.steps_of("fusion", _SHIPPED_STEPS)
+        yield partial(fusion_task, seed), order.steps_of("fusion", _SHIPPED_STEPS)
 
 
-def _on_yolo(order: Order, images: Sequence[IndexedImage]) -> Task:
-    train, val = ([image for image in images if image.split == split] for split in ("train", "val"))
+def _vision_tuning(
+    order: Order, train: Sequence[IndexedImage], val: Sequence[IndexedImage], validate: Validate
+) -> Stages:
+    backdrops, steps = own_backdrops(train, order.start), order.steps_of("vision", _TUNING_STEPS)
+    yield partial(detector_tuning, backdrops, order.start, order.fresh, validate), steps
+    if not order.fresh:
+        steps = math.ceil(steps / 3)
+        yield partial(inspector_tuning, backdrops, val, order.out, steps, order.seed), steps
+
+
+def _on_yolo(order: Order, images: Sequence[IndexedImage]) -> Stages:
+    train = [image for image in images if image.split == "train"]
+    val = _thinned([image for image in images if image.split == "val"])
 
     def validate(model: Path) -> dict[str, float]:
-        scores = score_boxed(Detector(model), val[:: len(val) // _MOST_CHECKED + 1])
-        return _figures(scores, "map50", "map50_95")
+        return _figures(score_boxed(Detector(model).candidates, val), "map50", "map50_95")
 
-    return detector_tuning(train, order.start, order.fresh, validate)
+    return _vision_tuning(order, train, val, validate)
+
+
+def _thinned(items: Sequence[Item]) -> Sequence[Item]:
+    return items[:: len(items) // _MOST_CHECKED + 1]
 
 
 def _figures(scores: dict[str, float], *names: str) -> dict[str, float]:
@@ -152,12 +188,12 @@ def _figures(scores: dict[str, float], *names: str) -> dict[str, float]:
     return {"score": sum(chosen.values()) / len(chosen)} | chosen
 
 
-def _on_aton(
-    order: Order, train: Sequence[AtonSample], val: Sequence[AtonSample]
-) -> Iterator[tuple[Callable[[], Task], int]]:
-    def judged_by(*names: str) -> Validate:
+def _on_aton(order: Order, train: Sequence[AtonSample], val: Sequence[AtonSample]) -> Stages:
+    inspects = order.method == methods.DEFAULT_METHOD and not order.fresh
+
+    def judged_by(*names: str, inspected: bool = inspects) -> Validate:
         def validate(model: Path) -> dict[str, float]:
-            outcome = evaluate_set(val, methods.assembled(order.method, model))
+            outcome = evaluate_set(val, methods.assembled(order.method, model), inspected)
             if outcome.scores is None:
                 raise UserError("The val split has no labels to check on.")
             return _figures(outcome.scores, *names)
@@ -166,12 +202,8 @@ def _on_aton(
 
     def scenes(samples: Sequence[AtonSample]) -> list[GeometricScene]:
         return processes.from_first(
-            lambda: labelled_scenes(samples, methods.assembled("projection", order.out))
+            lambda: labelled_scenes(samples, methods.assembled("projection", order.out), inspects)
         )
-
-    def detector() -> Task:
-        images = [boxed_image(sample) for sample in train]
-        return detector_tuning(images, order.start, order.fresh, judged_by("map50", "map50_95"))
 
     def transformer() -> Task:
         validate = judged_by("f1", "f1_loose")
@@ -198,5 +230,9 @@ def _on_aton(
     elif order.method == methods.DISTANCE:
         yield distance, order.steps or _DISTANCE_STEPS
     else:
-        for part in order.parts:
-            yield detector if part == "vision" else transformer, order.steps_of(part, _TUNING_STEPS)
+        if "vision" in order.parts:
+            boxed = [[boxed_image(sample) for sample in samples] for samples in (train, val)]
+            validate = judged_by("map50", "map50_95", inspected=False)
+            yield from _vision_tuning(order, boxed[0], boxed[1], validate)
+        if "fusion" in order.parts:
+            yield transformer, order.steps_of("fusion", _TUNING_STEPS)

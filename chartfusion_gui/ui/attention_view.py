@@ -1,5 +1,7 @@
 """A glow over the picture, where the selected mark's query attends."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
@@ -9,7 +11,6 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from chartfusion_gui.drawing import palette, phrases
 from chartfusion_gui.errors import UserError
 from chartfusion_gui.fusion.attention import attention
-from chartfusion_gui.fusion.matchers import Shot
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.scene.features import Mark
@@ -71,8 +72,9 @@ class AttentionView(QWidget):
             )
             if queries is None or mark not in queries.marks:
                 raise UserError(f"{name} cannot be in this picture, so it has no query.")
-            shot = Shot(frame.pixels(), frame.time_s)
-            points = attention(self._model, queries, queries.marks.index(mark), shot)
+            if self._model.is_ours and moment.scene.view:
+                queries = replace(queries, view=moment.scene.view)
+            points = attention(self._model, queries, queries.marks.index(mark), frame.pixels())
             caption = f"Where the query of {name} attends"
             if self._model.is_ours:
                 caption += f"  ·  not visible {max(1 - points[:, 2].sum(), 0):.0%}"

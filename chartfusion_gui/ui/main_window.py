@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox, QStackedWidget
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.chart.reader import read_charts
 from chartfusion_gui.errors import UserError, explain
-from chartfusion_gui.fusion.methods import CARD_FILE, load_method
+from chartfusion_gui.fusion.methods import CARD_FILE, DEFAULT_METHOD, load_method
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.pipeline.player import Player
@@ -18,6 +18,7 @@ from chartfusion_gui.settings.profiles import Profile
 from chartfusion_gui.ui.attention_view import AttentionView
 from chartfusion_gui.ui.background import Background
 from chartfusion_gui.ui.live_page import LivePage
+from chartfusion_gui.ui.method_choice import title_of
 from chartfusion_gui.ui.replay_page import ReplayPage
 from chartfusion_gui.ui.setup.page import SetupPage
 from chartfusion_gui.ui.start_page import StartPage
@@ -25,6 +26,10 @@ from chartfusion_gui.voyage.opening import open_voyage
 from chartfusion_gui.voyage.voyage import Voyage
 
 Page = ReplayPage | LivePage | SetupPage
+
+
+def _titled(title: str, model: FusionModel) -> str:
+    return title if model.name == DEFAULT_METHOD else f"{title} ({title_of(model.name)})"
 
 
 class MainWindow(QStackedWidget):
@@ -83,12 +88,13 @@ class MainWindow(QStackedWidget):
     def replay(self, voyage: Voyage, model: FusionModel) -> ReplayPage:
         page = ReplayPage(Player(voyage, model), self.go_home)
         AttentionView(page, model)
-        self._turn_to(page, voyage.title)
+        self._turn_to(page, _titled(voyage.title, model))
         return page
 
     def live(self, session: LiveSession, saved_as: str | None) -> LivePage:
         page = LivePage(session, self.go_home, lambda: self.set_up(session, saved_as))
-        self._turn_to(page, session.profile.name if saved_as else "Live")
+        AttentionView(page, session.model)
+        self._turn_to(page, _titled(session.profile.name if saved_as else "Live", session.model))
         if saved_as:
             profiles.remember_live(saved_as)
         if session.profile.record and not session.is_recording:
