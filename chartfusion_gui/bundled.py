@@ -8,3 +8,4 @@ _ROOT = _PACKAGE if (_PACKAGE / "models").is_dir() else _PACKAGE.parent
 
 MODELS = _ROOT / "models"
 DEMO_VOYAGE = _ROOT / "resources" / "demo"
+HARBOUR_VOYAGE = _ROOT / "resources" / "harbour"

@@ -248,7 +248,7 @@ def test_a_pilot_plug_alone_gives_own_ship_which_is_never_a_target(tmp_path):
     assert (state.position.lon_deg, state.course_deg, state.heading_deg) == pytest.approx(
         (5.3, 80, 77)
     )
-    assert [identity.mmsi for identity, _ in instruments.ais.at(end_s)] == [299000002]
+    assert [identity.mmsi for identity, *_ in instruments.ais.at(end_s)] == [299000002]
 
 
 def test_ais_targets_carry_names_and_sizes_and_expire(tmp_path):
@@ -257,7 +257,7 @@ def test_ais_targets_carry_names_and_sizes_and_expire(tmp_path):
     )
     lines += ais(type=1, mmsi=299000002, lat=52.51, lon=5.3)
     log = read_log([write_log(tmp_path / "a.log", [*northbound(1), *lines])]).instruments.ais
-    ((identity, _),) = log.at(NOON_S + 300)
+    ((identity, *_),) = log.at(NOON_S + 300)
     assert (identity.name, identity.length_m, identity.beam_m) == ("HERON", 24, 6)
     assert log.at(NOON_S + 500) == []
 

@@ -28,7 +28,7 @@ def viewpoint(time_s, own_mps=(0.0, 0.0), heading_deg=0.0):
         HOME.moved(*np.multiply(own_mps, time_s)),
         replace(VIEW, attitude=Attitude(heading_deg)),
     )
-    return Viewpoint(NOON_S + time_s, view, eye, own_mps, 0, 0.2, 0.15, 0.05, 0.01, True)
+    return Viewpoint(NOON_S + time_s, view, view, eye, own_mps, 0, 0.2, 0.15, 0.05, 0.01, True)
 
 
 def sighting(at, place_m, rng, looks=0, noise_px=0.3):

@@ -17,6 +17,7 @@ from chartfusion_gui.cli.options import (
     report,
     warn,
 )
+from chartfusion_gui.cli.rig_options import Ranging
 from chartfusion_gui.errors import FileError, UserError, missing_extra, require_content
 from chartfusion_gui.outputs import new_file, new_folder
 
@@ -84,6 +85,7 @@ def evaluate(
         typer.Option("--report", metavar="DIR", help="Write a table, plots and the worst frames."),
     ] = None,
     classes: Classes = None,
+    ranging: Ranging = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
@@ -105,7 +107,7 @@ def evaluate(
         _print_scores({name: score_finder(finder) for name, finder in finders.items()}, as_json)
         return
     models = {name: load_method(name) for name in names}
-    score = scoring.scorer(path, split)
+    score = scoring.scorer(path, split, ranging and ranging.value)
     if report_to and not (overwrite and report_to.is_dir()):
         new_folder(report_to)
     outcomes = {name: score(model) for name, model in models.items()}

@@ -41,6 +41,10 @@ Tolerance = Annotated[float | None, _option("S", "The most time between a pair's
 Background = Annotated[
     float | None, _option("M", "The range of the farthest land in view, to correct drift by.", 1)
 ]
+VesselPictures = Annotated[
+    Path | None, _option("DIR", "Pictures of a vessel to look for. Needs the recognise extra.")
+]
+Dino = Annotated[Path | None, _option("DIR", "DINOv2's folder, in place of a download.")]
 Ranging = Annotated[RangeMethod | None, typer.Option(help="sift is the stereo paper's method.")]
 
 

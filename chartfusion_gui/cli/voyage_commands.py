@@ -21,6 +21,7 @@ from chartfusion_gui.cli.options import (
 from chartfusion_gui.cli.rig_options import (
     Background,
     Baseline,
+    Dino,
     FieldOfView,
     Height,
     Ranging,
@@ -28,6 +29,7 @@ from chartfusion_gui.cli.rig_options import (
     RigOptions,
     SiteText,
     Tolerance,
+    VesselPictures,
 )
 from chartfusion_gui.errors import FileError, UserError, blaming
 from chartfusion_gui.outputs import new_file, new_folder
@@ -55,12 +57,16 @@ def process(
     tolerance: Tolerance = None,
     background_m: Background = None,
     ranging: Ranging = None,
+    vessel: VesselPictures = None,
+    dino: Dino = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Run the pipeline over a voyage as fast as it can, and write a scene a frame."""
+    from chartfusion_gui.export.discrepancies import REPORTS_FILE, noting_discrepancies
     from chartfusion_gui.export.records import scene_record
     from chartfusion_gui.fusion.methods import load_method
+    from chartfusion_gui.pipeline.recognising import Interest, Recogniser
     from chartfusion_gui.pipeline.stepping import scenes
     from chartfusion_gui.progress import with_progress
 
@@ -71,6 +77,9 @@ def process(
         raise FileError(paths[0], f"it has no camera {camera}.")
     warn(voyage.problems)
     path, count = new_file(out / "scenes.jsonl", overwrite), 0
+    new_file(out / REPORTS_FILE, overwrite)
+    recogniser = Recogniser(Interest.pictured_in(vessel), dino) if vessel else None
+    found = noting_discrepancies(scenes(voyage, model, camera - 1, recogniser), out)
     total = (
         voyage.cameras[camera - 1].footage.count_frames()
         if voyage.cameras
@@ -78,7 +87,7 @@ def process(
     )
     partial = path.with_suffix(".partial")
     with partial.open("w", encoding="utf-8") as file:
-        for scene in with_progress(scenes(voyage, model, camera - 1), "Processing", total):
+        for scene in with_progress(found, "Processing", total):
             print(json.dumps(scene_record(scene)), file=file)
             count += 1
     partial.replace(path)

@@ -10,6 +10,7 @@ from chartfusion_gui.cli.options import Inputs, Method, Offset, Overwrite, Profi
 from chartfusion_gui.cli.rig_options import (
     Background,
     Baseline,
+    Dino,
     FieldOfView,
     Height,
     Ranging,
@@ -17,6 +18,7 @@ from chartfusion_gui.cli.rig_options import (
     RigOptions,
     SiteText,
     Tolerance,
+    VesselPictures,
 )
 from chartfusion_gui.errors import UserError
 from chartfusion_gui.outputs import new_file, new_folder
@@ -36,9 +38,18 @@ def start(context: typer.Context) -> None:
         launch.show_start_page()
 
 
-def demo(screenshot: Screenshot = None, at: At = 0.0, overwrite: Overwrite = False) -> None:
-    """Play the built-in simulated voyage."""
-    open_files([bundled.DEMO_VOYAGE], screenshot, at, overwrite=overwrite)
+def demo(
+    harbour: Annotated[
+        bool,
+        typer.Option("--harbour", help="A stereo rig on a quay, and one boat whose AIS is out."),
+    ] = False,
+    screenshot: Screenshot = None,
+    at: At = 0.0,
+    overwrite: Overwrite = False,
+) -> None:
+    """Play a built-in simulated voyage."""
+    voyage = bundled.HARBOUR_VOYAGE if harbour else bundled.DEMO_VOYAGE
+    open_files([voyage], screenshot, at, overwrite=overwrite)
 
 
 def open_files(
@@ -56,10 +67,13 @@ def open_files(
     tolerance: Tolerance = None,
     background_m: Background = None,
     ranging: Ranging = None,
+    vessel: VesselPictures = None,
+    dino: Dino = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Replay a voyage, or any mix of videos, logs, tracks and charts."""
     from chartfusion_gui.fusion.methods import load_method
+    from chartfusion_gui.pipeline.recognising import Interest
     from chartfusion_gui.ui import launch
 
     if screenshot:
@@ -67,7 +81,8 @@ def open_files(
     rig = RigOptions(baseline_m, fov, height_m, site, right_delay, tolerance, background_m, ranging)
     voyage = rig.open(paths, profile).with_offset(offset)
     warn(voyage.problems)
-    launch.show_replay(voyage, load_method(method), at, screenshot)
+    interest = Interest.pictured_in(vessel) if vessel else None
+    launch.show_replay(voyage, load_method(method), at, screenshot, interest, dino)
 
 
 def live(
@@ -102,11 +117,14 @@ def live(
     tolerance: Tolerance = None,
     background_m: Background = None,
     ranging: Ranging = None,
+    vessel: VesselPictures = None,
+    dino: Dino = None,
 ) -> None:
     """Go live. With no camera or link given, uses the boat profile that was used last."""
     from chartfusion_gui.chart.reader import read_charts
     from chartfusion_gui.fusion.methods import load_method
     from chartfusion_gui.pipeline.live import LiveSession
+    from chartfusion_gui.pipeline.recognising import Interest
     from chartfusion_gui.sensors.camera_sources import check_address
     from chartfusion_gui.settings.profiles import Profile, load_profile, saved_profiles
     from chartfusion_gui.ui import launch
@@ -126,6 +144,7 @@ def live(
     chosen = (saved or Profile()).overridden(camera or [], nmea or [], chart or [])
     chosen = rig.for_live(chosen, calibration or [])
     marks, model = read_charts(chosen.charts), load_method(method)
+    interest = Interest.pictured_in(vessel) if vessel else None
     warn(marks.problems)
     if record:
         new_folder(record)
@@ -133,4 +152,4 @@ def live(
     def start() -> LiveSession:
         return LiveSession(chosen, marks, model, record_to=record)
 
-    launch.show_live(start, saved.name if saved and saved == chosen else None)
+    launch.show_live(start, saved.name if saved and saved == chosen else None, interest, dino)

@@ -1,5 +1,6 @@
 """The one painter of the overlay."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,13 +8,14 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QTransform
 
 from chartfusion_gui.drawing import palette, phrases
+from chartfusion_gui.drawing.contacts import Contact, contacts
 from chartfusion_gui.drawing.label_layout import spread
 from chartfusion_gui.drawing.report_tags import paint_report_tags
 from chartfusion_gui.drawing.symbols import Thing, draw_symbol
 from chartfusion_gui.geometry.boxes import Box
 from chartfusion_gui.geometry.frames import wrap_deg
 from chartfusion_gui.scene.features import Mark
-from chartfusion_gui.scene.scene import Place, Scene
+from chartfusion_gui.scene.scene import Scene
 
 _LABEL_PX = 38.0
 _TILE_PX = 20.0
@@ -31,6 +33,20 @@ class _Target:
     range_m: float
     rect: QRectF
     seen: bool = False
+    contact: Contact | None = None
+
+    @property
+    def alarming(self) -> bool:
+        return bool(self.contact and self.contact.alarming)
+
+    @property
+    def name(self) -> str:
+        return phrases.shortened(self.contact.name if self.contact else phrases.name(self.thing))
+
+    def detail(self, distance: str) -> str:
+        remark = self.contact.headline if self.contact else None
+        known = math.isfinite(self.range_m)
+        return " · ".join(filter(None, [distance * known, remark and phrases.shortened(remark)]))
 
 
 def paint_overlay(
@@ -48,8 +64,6 @@ def paint_overlay(
     painter.setClipRect(area)
     painter.translate(area.topLeft())
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for vessel in scene.vessels:
-        _corners(painter, rect(vessel.xyxy), palette.ACCENT)
     for xyxy in scene.unnamed_aids:
         _corners(painter, rect(xyxy), palette.MUTED)
 
@@ -72,14 +86,25 @@ def paint_overlay(
                         Qt.PenStyle.DashLine,
                     ),
                 )
-    placed: list[tuple[Thing, Place, tuple[float, float] | None]]
-    placed = [(m.landmark, m.place, m.foot_px) for m in scene.landmarks]
-    placed += [(target.identity, target.place, target.foot_px) for target in scene.ais]
-    for thing, place, foot_px in placed:
-        if foot_px and (place.range_m <= _AIS_LABELLED_TO_M or thing == selected):
-            box = rect((*foot_px, *foot_px), 6)
+    unlabelled: list[_Target] = []
+    for contact in contacts(scene):
+        thing, range_m = contact.thing, contact.place.range_m if contact.place else math.inf
+        if contact.xyxy:
+            target = _Target(thing, range_m, rect(contact.xyxy), True, contact)
+            colour = palette.CAUTION if contact.alarming else palette.ACCENT
+            _corners(painter, target.rect, colour)
+            (
+                targets if contact.place or contact.remark or thing == selected else unlabelled
+            ).append(target)
+        elif contact.foot_px and (range_m <= _AIS_LABELLED_TO_M or thing == selected):
+            box = rect((*contact.foot_px, *contact.foot_px), 6)
             draw_symbol(painter, thing, box)
-            targets.append(_Target(thing, place.range_m, box))
+            targets.append(_Target(thing, range_m, box, False, contact))
+    for charted in scene.landmarks:
+        if charted.foot_px:
+            box = rect((*charted.foot_px, *charted.foot_px), 6)
+            draw_symbol(painter, charted.landmark, box)
+            targets.append(_Target(charted.landmark, charted.place.range_m, box))
 
     if scene.view:
         _compass_tape(painter, scene, scale)
@@ -87,7 +112,9 @@ def paint_overlay(
     paint_report_tags(painter, scene, scale)
     _mode_tag(painter, scene, area.height())
     painter.restore()
-    hits += [(target.rect.adjusted(-8, -8, 8, 8), target.thing) for target in targets]
+    # The smallest first, so that a far boat can be picked through a near one's box.
+    by_size = sorted(targets + unlabelled, key=lambda target: target.rect.width())
+    hits += [(target.rect.adjusted(-8, -8, 8, 8), target.thing) for target in by_size]
     return [(box.translated(area.topLeft()), thing) for box, thing in hits]
 
 
@@ -121,21 +148,16 @@ def _labels(
     selected: Thing | None,
 ) -> list[tuple[QRectF, Thing]]:
     """Near things get words, in an upper row. Far marks get a symbol, in a row beneath."""
-    if scene.view is None:
-        return []
-    metrics = QFontMetricsF(palette.font(13, bold=True))
+    metrics, small = QFontMetricsF(palette.font(13, bold=True)), QFontMetricsF(palette.font(12))
     worded: list[tuple[_Target, float]] = []
     symbols: list[tuple[_Target, float]] = []
-    for target in sorted(targets, key=lambda t: (t.thing != selected, t.range_m)):
+    for target in sorted(targets, key=lambda t: (t.thing != selected, not t.alarming, t.range_m)):
         # Sized for the longest range, so that the row does not shuffle as ranges count down.
-        width_px = (
-            _SYMBOL_PX
-            + 20
-            + max(
-                metrics.horizontalAdvance(text)
-                for text in (phrases.short_name(target.thing), "0.00 NM")
-            )
+        words_px = metrics.horizontalAdvance(target.name)
+        longest = target.detail(
+            "000 m" if target.contact and target.contact.headline else "0.00 NM"
         )
+        width_px = _SYMBOL_PX + 20 + max(words_px, small.horizontalAdvance(longest))
         if (
             len(worded) < _MOST_WORDED
             and sum(w + _GAP_PX for _, w in worded) + width_px < 0.7 * row_px
@@ -144,7 +166,8 @@ def _labels(
         elif isinstance(target.thing, Mark) and (len(symbols) + 1) * (_TILE_PX + _GAP_PX) < row_px:
             symbols.append((target, _TILE_PX))
 
-    horizon_px, taken = scene.view.horizon_px() * scale, [target.rect for target in targets]
+    horizon_px = scene.view.horizon_px() * scale if scene.view else np.empty((0, 2))
+    taken = [target.rect for target in targets]
     placed = []
     rows = (
         (symbols, _TILE_PX, _TAPE_PX + _LABEL_PX + _GAP_PX, 16),
@@ -176,7 +199,7 @@ def _edge_pen(target: _Target, selected: bool) -> QPen:
         palette.ACCENT if selected else palette.faded(palette.TEXT, 0.95 if target.seen else 0.6)
     )
     return QPen(
-        colour,
+        palette.CAUTION if target.alarming else colour,
         1.6 if selected else 1,
         Qt.PenStyle.SolidLine if target.seen else Qt.PenStyle.DashLine,
     )
@@ -205,9 +228,12 @@ def _label(painter: QPainter, target: _Target, box: QRectF, selected: bool) -> N
     words = box.adjusted(_SYMBOL_PX + 12, 3, 0, -3)
     painter.setPen(palette.TEXT)
     painter.setFont(palette.font(13, bold=target.seen))
-    painter.drawText(words, Qt.AlignmentFlag.AlignTop, phrases.short_name(target.thing))
+    painter.drawText(words, Qt.AlignmentFlag.AlignTop, target.name)
+    painter.setPen(palette.CAUTION if target.alarming else palette.TEXT)
     painter.setFont(palette.font(12))
-    painter.drawText(words, Qt.AlignmentFlag.AlignBottom, phrases.distance(target.range_m))
+    painter.drawText(
+        words, Qt.AlignmentFlag.AlignBottom, target.detail(phrases.distance(target.range_m))
+    )
 
 
 def _compass_tape(painter: QPainter, scene: Scene, scale: float) -> None:

@@ -11,6 +11,7 @@ from chartfusion_gui.geometry.geodesy import (
 )
 from chartfusion_gui.scene.ais import AisIdentity
 from chartfusion_gui.scene.features import Landmark, Mark
+from chartfusion_gui.scene.vessels import Approach, TrackId
 
 UNKNOWN = "—"
 _LONGEST_LABEL = 22
@@ -30,6 +31,14 @@ def speed(speed_mps: float | None) -> str:
     return UNKNOWN if speed_mps is None else f"{speed_mps / MPS_PER_KNOT:.1f} kn"
 
 
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 119.5 else f"{seconds / 60:.0f} min"
+
+
+def cpa(near: Approach) -> str:
+    return f"CPA {distance(near.cpa_m)}"
+
+
 def position(place: Position | None) -> str:
     parts = degrees_and_minutes(place, 3) if place else []
     return "  ".join(f"{whole}°{minutes}′{letter}" for whole, minutes, letter in parts) or UNKNOWN
@@ -41,7 +50,7 @@ def clock(time_s: float, dated: bool) -> str:
     )
 
 
-def name(thing: Mark | Landmark | AisIdentity) -> str:
+def name(thing: Mark | Landmark | AisIdentity | TrackId) -> str:
     match thing:
         case Mark():
             return (
@@ -49,14 +58,15 @@ def name(thing: Mark | Landmark | AisIdentity) -> str:
             )
         case Landmark():
             return thing.name or thing.kind.capitalize()
-        case AisIdentity():
-            return ("Virtual: " if thing.is_virtual else "") + (
-                thing.name or f"MMSI {thing.mmsi:09}"
-            )
+        case AisIdentity() | TrackId():
+            return thing.label
 
 
-def short_name(thing: Mark | Landmark | AisIdentity) -> str:
-    full = name(thing)
+def short_name(thing: Mark | Landmark | AisIdentity | TrackId) -> str:
+    return shortened(name(thing))
+
+
+def shortened(full: str) -> str:
     if len(full) <= _LONGEST_LABEL:
         return full
     if designation := _DESIGNATION.search(full):

@@ -16,8 +16,9 @@ from PySide6.QtGui import (
 from chartfusion_gui.drawing import palette
 from chartfusion_gui.scene.ais import AisIdentity
 from chartfusion_gui.scene.features import Landmark, Mark
+from chartfusion_gui.scene.vessels import TrackId
 
-Thing = Mark | Landmark | AisIdentity
+Thing = Mark | Landmark | AisIdentity | TrackId
 
 _OUTLINES = {
     "can": [(-0.36, -0.36), (0.36, -0.36), (0.36, 0.45), (-0.36, 0.45)],
@@ -71,6 +72,8 @@ def symbol_name(thing: Thing) -> str:
             return "light" if thing.kind == "light" else "hazard"
         case AisIdentity():
             return "diamond" if thing.is_aid else "vessel"
+        case TrackId():
+            return "vessel"
 
 
 @cache
@@ -94,6 +97,8 @@ def style(thing: Thing) -> tuple[QPen, QBrush]:
         return _pen(palette.TEXT.name()), _bands(thing.colours)
     if isinstance(thing, Landmark):
         return _pen((palette.CAUTION if thing.kind == "light" else palette.HAZARD).name()), QBrush()
+    if isinstance(thing, TrackId):
+        return _pen(palette.ACCENT.name()), QBrush(palette.ACCENT)
     return _pen(palette.ACCENT.name(), thing.is_virtual), QBrush()
 
 

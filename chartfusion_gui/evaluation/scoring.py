@@ -15,6 +15,7 @@ from chartfusion_gui.datasets.yolo import read_yolo
 from chartfusion_gui.errors import FileError
 from chartfusion_gui.evaluation.aton_set import evaluate_set, prediction
 from chartfusion_gui.evaluation.detection import Finder, rank_detections, score_boxed
+from chartfusion_gui.evaluation.simulated_traffic import TrafficTally
 from chartfusion_gui.evaluation.simulated_voyage import evaluate_voyage
 from chartfusion_gui.evaluation.true_boxes import verdicts_of
 from chartfusion_gui.evaluation.verdicts import Outcome, ScoredFrame
@@ -30,16 +31,21 @@ def has_only_boxes(path: Path) -> bool:
     return not (path / MANIFEST_FILE).is_file() and not is_aton(path)
 
 
-def scorer(path: Path, split: str | None) -> Callable[[FusionModel], Outcome]:
-    """For a simulated voyage or an ATON-format set."""
+def scorer(
+    path: Path, split: str | None, ranging: str | None = None
+) -> Callable[[FusionModel], Outcome]:
+    """For a simulated voyage, whose rig may be given a `ranging` method, or an ATON-format set."""
     if (path / MANIFEST_FILE).is_file():
-        return partial(_score_voyage, path)
+        return partial(_score_voyage, path, ranging)
     samples = read_with_camera(path, split)
     return lambda model: evaluate_set(with_progress(samples, "Scoring"), model)
 
 
-def _score_voyage(path: Path, model: FusionModel) -> Outcome:
-    truth, voyage = read_truth(path), open_voyage([path])
+def _score_voyage(path: Path, ranging: str | None, model: FusionModel) -> Outcome:
+    truth, voyage = (
+        read_truth(path),
+        open_voyage([path], None, {"method": ranging} if ranging else {}),
+    )
     started_s = time.perf_counter()
     shown = list(with_progress(scenes(voyage, model), "Scoring", len(truth)))
     latency_ms = (time.perf_counter() - started_s) * 1000 / len(shown)
@@ -52,7 +58,9 @@ def _score_voyage(path: Path, model: FusionModel) -> Outcome:
         return next(frame for frame in frames if frame.time_s >= time_s).pixels()
 
     outcome = Outcome(evaluate_voyage(zip(shown, truth, strict=True)), latency_ms=latency_ms)
+    traffic = TrafficTally()
     for number, (scene, true) in enumerate(zip(shown, truth, strict=True)):
+        traffic.add(scene, true)
         name, marks = f"{number:05}", [mark for mark in scene.marks if mark.xyxy]
         seen, xyxy = np.array([m.seen for m in marks], float), np.array([m.xyxy for m in marks])
         outcome.predictions.append(
@@ -61,6 +69,7 @@ def _score_voyage(path: Path, model: FusionModel) -> Outcome:
         outcome.frames.append(
             ScoredFrame(name, scene.view, verdicts_of(scene, true), partial(picture, scene.time_s))
         )
+    outcome.scores = (outcome.scores or {}) | traffic.scores()
     return outcome
 
 

@@ -70,8 +70,8 @@ class TrafficTally:
         if alarm and true.false_m and self._alarm_s is None:
             self._alarm_s = time_s
 
-    def scores(self) -> dict[str, float | None]:
-        """Empty unless a boat was in view."""
+    def scores(self) -> dict[str, float]:
+        """Without those that nothing was in view for."""
         if not self._true:
             return {}
         true_numbers, numbers = ({pair[side] for pair in self._pairs} for side in (0, 1))
@@ -80,7 +80,7 @@ class TrafficTally:
         error_m, share, distance, range_m = np.array(self._errors).reshape(-1, 4).T
         about_100 = share[(_ABOUT_100_M[0] <= range_m) & (range_m <= _ABOUT_100_M[1])]
         ranged, alarmed = len(error_m) > 0, self._alarm_s and self._false_from_s
-        return {
+        scores = {
             "vessel_labels": self._true,
             "idf1": 2 * kept / (self._true + self._claims),
             "ranged_share": len(error_m) / self._true,
@@ -95,3 +95,4 @@ class TrafficTally:
             "ais_wrongly_doubted": self._ais["accused"],
             "false_position_caught_s": (self._alarm_s or 0) - alarmed if alarmed else None,
         }
+        return {name: value for name, value in scores.items() if value is not None}

@@ -1,7 +1,8 @@
 """The costly steps: what the networks make of one frame, and what the survey keeps of it."""
 
 import math
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -12,10 +13,12 @@ from chartfusion_gui.fusion.survey import Survey, Surveyor
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.pipeline.situation import Situation
+from chartfusion_gui.pipeline.traffic_survey import surveyed_traffic
 from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.sensors.video_frames import Frame
-from chartfusion_gui.traffic.numbering import VesselNumbers
-from chartfusion_gui.vision.detections import VESSEL, Detections
+from chartfusion_gui.stereo.ranging import LONGEST_STEP_S
+from chartfusion_gui.traffic.lookout import Traffic
+from chartfusion_gui.vision.detections import Detections
 from chartfusion_gui.vision.sight import blindness
 
 ANALYSES_A_SECOND = 15
@@ -54,7 +57,6 @@ class Analysis:
     view: View | None
     look: Look
     claims: Mapping[Mark, Array] = field(default_factory=dict)
-    vessel_numbers: list[int] = field(default_factory=list)
     blindness: str | None = None
 
 
@@ -69,12 +71,18 @@ class Findings:
     survey: Survey | None = None
     blind: bool = False
     provisional: bool = False
+    traffic: Traffic | None = None
 
 
 @dataclass
 class Analyst:
+    """Boats are followed from one surveyed frame into the next. Findings hold no pixels, so the
+    last few frames are kept here, and `recall` fetches an older one by its time.
+    """
+
     model: FusionModel
-    _numbers: VesselNumbers = field(default_factory=VesselNumbers)
+    recall: Callable[[float], Frame | None] = lambda _: None
+    _surveyed: deque[tuple[Situation, Frame]] = field(default_factory=lambda: deque(maxlen=3))
 
     def analyse(self, frame: Frame, situation: Situation) -> Analysis:
         pixels, detector = frame.pixels(), self.model.detector
@@ -91,17 +99,30 @@ class Analyst:
             found, matches = self.model.look(pixels, outlook.queries, frame.time_s)
             answers = zip(outlook.queries.marks, matches.xyxy, strict=True)
             look, claims = Look(found), dict(compress(answers, matches.visibility >= CLAIMED_FROM))
-        numbers = self._numbers.assign(frame.time_s, look.found.of_kind(VESSEL).confident().xyxy)
-        return Analysis(frame.time_s, outlook.view, look, claims, numbers)
+        return Analysis(frame.time_s, outlook.view, look, claims)
 
     def survey(
         self, before: Findings | None, frame: Frame, analysis: Analysis, situation: Situation
     ) -> Findings:
         survey, matcher = before.survey if before else None, self.model.matcher
         pose = situation.pose(frame.time_s, frame.size_px, survey.delay_s if survey else None)
-        if pose and not analysis.blindness and isinstance(matcher, Pairer):
+        # An aligned camera on shore, with no marks to name, has nothing to learn.
+        idle = situation.boat.site and situation.mount.aligned and not situation.chart.marks
+        if pose and not (analysis.blindness or idle) and isinstance(matcher, Pairer):
             surveyor = Surveyor(self.model.detector.inspector, matcher)
             survey = surveyor.step(survey, pose, situation.chart, analysis.look, frame.pixels())
         elif survey:
             survey = survey.paused()
-        return Findings(frame.time_s, survey, bool(analysis.blindness))
+        traffic = before.traffic if before else None
+        frames = self._earlier(before, frame, situation), frame
+        self._surveyed.append((situation, frame))
+        traffic = surveyed_traffic(
+            traffic, frames, analysis.look.found, situation, survey, self.model.detector
+        )
+        return Findings(frame.time_s, survey, bool(analysis.blindness), traffic=traffic)
+
+    def _earlier(self, before: Findings | None, frame: Frame, situation: Situation) -> Frame | None:
+        if before is None or frame.time_s - before.time_s > LONGEST_STEP_S:
+            return None
+        kept = (f for s, f in list(self._surveyed) if s is situation and f.time_s == before.time_s)
+        return next(kept, None) or self.recall(before.time_s)

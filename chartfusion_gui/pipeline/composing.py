@@ -14,11 +14,15 @@ from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.pipeline.analysis import Analysis, Findings
 from chartfusion_gui.pipeline.placing import Placing, placed
+from chartfusion_gui.pipeline.sighting import lookout_of, viewpoint
 from chartfusion_gui.pipeline.situation import LISTED_TO_M, Outlook, Situation
 from chartfusion_gui.pipeline.survey_reports import with_reports
+from chartfusion_gui.pipeline.traffic_alerts import with_traffic_alerts
 from chartfusion_gui.scene.own_ship import Health
-from chartfusion_gui.scene.scene import Alert, CameraVessel, Place, Scene, SceneLandmark
+from chartfusion_gui.scene.scene import Alert, Place, Scene, SceneLandmark
 from chartfusion_gui.traffic.ais_targets import ais_targets
+from chartfusion_gui.traffic.closest_approach import own_hull
+from chartfusion_gui.traffic.viewpoint import turned_boxes
 from chartfusion_gui.vision.detections import AID, VESSEL
 
 DRAWN_SIZE_PX = (1280, 720)
@@ -68,7 +72,7 @@ def compose(
         scene = replace(scene, alignment=survey.alignment, fix=survey.fix)
     elif outlook.nearby:
         claims = analysis.claims if analysis else {}
-        moved = _moved(
+        moved = turned_boxes(
             np.array([*claims.values()]), analysis.view if analysis else None, outlook.view
         )
         assert outlook.eye
@@ -80,23 +84,46 @@ def compose(
     if survey:
         scene = with_reports(scene, survey)
     if analysis:
-        found = analysis.look.found
-        aids, vessels = (
-            _moved(found.of_kind(kind).confident().xyxy, analysis.view, outlook.view)
-            for kind in (AID, VESSEL)
-        )
-        if placing and placing.unnamed_xyxy is not None:
-            aids = placing.unnamed_xyxy
-        named = np.array([mark.xyxy for mark in scene.marks if mark.seen]).reshape(-1, 4)
-        # What has a mark's name on it is neither an unnamed aid nor a boat.
-        unnamed, boats = (~(boxes.iou(xyxy, named) > 0.25).any(axis=1) for xyxy in (aids, vessels))
-        numbered = map(CameraVessel, analysis.vessel_numbers, map(boxes.as_box, vessels))
-        scene = replace(
-            scene,
-            unnamed_aids=tuple(map(boxes.as_box, aids[unnamed])),
-            vessels=tuple(compress(numbered, np.ravel(boats))),
-        )
-    return scene
+        scene = _with_aids(scene, analysis, placing, outlook.view)
+    if findings and findings.traffic:
+        scene = _with_vessels(scene, situation, findings, analysis, outlook.view)
+    return with_traffic_alerts(scene, situation)
+
+
+def _is_named(xyxy: Array, scene: Scene) -> Array:
+    """What has a mark's name on it is neither an unnamed aid nor a boat."""
+    named = np.array([mark.xyxy for mark in scene.marks if mark.seen]).reshape(-1, 4)
+    return np.asarray((boxes.iou(xyxy, named) > 0.25).any(axis=1))
+
+
+def _with_aids(
+    scene: Scene, analysis: Analysis, placing: Placing | None, view: View | None
+) -> Scene:
+    aids = turned_boxes(analysis.look.found.of_kind(AID).confident().xyxy, analysis.view, view)
+    if placing and placing.unnamed_xyxy is not None:
+        aids = placing.unnamed_xyxy
+    return replace(scene, unnamed_aids=tuple(map(boxes.as_box, aids[~_is_named(aids, scene)])))
+
+
+def _with_vessels(
+    scene: Scene,
+    situation: Situation,
+    findings: Findings,
+    analysis: Analysis | None,
+    view: View | None,
+) -> Scene:
+    """With no fresh look at the picture, boats are only reckoned, and have no boxes."""
+    assert findings.traffic
+    if not findings.traffic.tracking.tracks:
+        return scene
+    own, placing = scene.own, (scene.eye, scene.view)
+    at = viewpoint(situation, scene.time_s, own, scene.size_px, placing, findings.survey)
+    detected = None
+    if analysis:
+        detected = turned_boxes(analysis.look.found.of_kind(VESSEL).xyxy, analysis.view, view)
+    vessels = lookout_of(situation, own).vessels(findings.traffic, at, detected)
+    named = _is_named(np.array([v.xyxy or (0, 0, 0, 0) for v in vessels]).reshape(-1, 4), scene)
+    return replace(scene, vessels=tuple(compress(vessels, ~named)))
 
 
 @lru_cache(maxsize=2)
@@ -129,18 +156,9 @@ def _with_chart(scene: Scene, situation: Situation, placing: Placing) -> Scene:
         )
         for landmark, range_m, bearing_deg, foot_px in places
     )
-    ais = ais_targets(situation.instruments.ais, scene.time_s, eye, view)
+    own = own_hull(scene.own, situation.boat, situation.mount)
+    ais = ais_targets(situation.instruments.ais, scene.time_s, eye, view, own, situation.boat)
     return replace(scene, eye=eye, view=view, marks=placing.marks(), landmarks=landmarks, ais=ais)
-
-
-def _moved(xyxy: Array, then: View | None, now: View | None) -> Array:
-    """Boxes carried along with the camera's turning."""
-    if then is None or now is None or then == now or not len(xyxy):
-        return xyxy
-    centre = boxes.centres(xyxy)
-    return np.asarray(
-        xyxy + np.tile(np.nan_to_num(now.pixels(*then.angles_deg(centre)) - centre), 2)
-    )
 
 
 def _alerts(situation: Situation, outlook: Outlook) -> tuple[Alert, ...]:
@@ -150,6 +168,7 @@ def _alerts(situation: Situation, outlook: Outlook) -> tuple[Alert, ...]:
     if lost := [name for name, health in healths.items() if health is Health.LOST]:
         effect = " Marks cannot be placed." if outlook.queries is None else ""
         alerts.append(Alert(LOST_SENSORS + ", ".join(lost), f"Lost: {', '.join(lost)}.{effect}"))
-    if outlook.eye and situation.chart.sources and not situation.chart.covers(outlook.eye):
+    chart, afloat = situation.chart, situation.boat.site is None
+    if afloat and outlook.eye and chart.sources and not chart.covers(outlook.eye):
         alerts.append(Alert("outside chart", "The boat is outside the loaded charts."))
     return tuple(alerts)

@@ -7,6 +7,7 @@ from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.scene.own_ship import Health
 from chartfusion_gui.scene.scene import Scene
 from chartfusion_gui.sensors.video_frames import Frame
+from chartfusion_gui.traffic.lookout import Traffic
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Moment:
     scene: Scene
     frame: Frame | None
     camera: Health
+    traffic: Traffic | None = None
 
 
 class Feed(Protocol):

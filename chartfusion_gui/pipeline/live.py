@@ -27,6 +27,7 @@ from chartfusion_gui.sensors.transports import transport_for
 from chartfusion_gui.sensors.video_frames import Frame
 from chartfusion_gui.settings.learning import remember_alignment
 from chartfusion_gui.settings.profiles import Profile, new_voyage_folder
+from chartfusion_gui.stereo.pairing import nearest
 from chartfusion_gui.voyage.manifest import log_line
 from chartfusion_gui.voyage.recorder import Recorder
 from chartfusion_gui.voyage.shown import Acknowledgement, ShownScene
@@ -62,6 +63,7 @@ class LiveSession:
         self._known: tuple[Analysis | None, Findings | None] = None, None
         self._new_frame = Condition()
         self.camera_index = 0
+        self._eyes: list[LiveCamera] = []
         self._retired: list[Worker] = []
         self._gap: Alert | None = None
         self._workers: list[Worker] = []
@@ -96,14 +98,23 @@ class LiveSession:
         for worker in self._retired:
             worker.ask_to_stop()
         self.profile, self.chart = profile, chart
+        self._instruments.ship.site = profile.boat.site
         self.choose_camera(min(self.camera_index, max(len(profile.cameras) - 1, 0)))
 
     def choose_camera(self, index: int) -> None:
         setup = self.profile.cameras[index] if self.profile.cameras else None
-        for address, camera in self.cameras.items():
-            camera.watched = bool(setup and address == setup.address)
+        rig = setup.mount.rig if setup else None
+        rights = (
+            self.profile.cameras[rig.right_camera :][:1]
+            if rig and rig.right_camera is not None
+            else ()
+        )
+        self._eyes = [self.cameras[eye.address] for eye in ([setup, *rights] if setup else [])]
+        for camera in self.cameras.values():
+            camera.watched = camera in self._eyes
+            camera.side_by_side = bool(camera.watched and rig and rig.right_camera is None)
             if not camera.watched:
-                camera.latest = None
+                camera.latest, camera.recent = None, ()
         mount = setup.mount if setup else DRAWN_MOUNT
         self.camera_index, self._known = index, (None, None)
         self.situation = Situation(
@@ -161,7 +172,21 @@ class LiveSession:
         ]
 
     def _watched(self) -> LiveCamera | None:
-        return next((camera for camera in self.cameras.values() if camera.watched), None)
+        return next(iter(self._eyes), None)
+
+    def _pair(self, frame: Frame, patient: bool = False) -> None:
+        """Gives a frame its partner from the right camera. A slow one may be waited for."""
+        rig, rights = self.situation.mount.rig, self._eyes[1:]
+        if rig is None or not rights:
+            return
+
+        def partner() -> Frame | None:
+            frames = (right.later(rig.right_delay_s or 0.0) for right in rights[0].recent)
+            return nearest(frame, frames, rig.tolerance_s)
+
+        with self._new_frame:
+            patience_s = rig.tolerance_s * (patient and not rights[0].trouble())
+            frame.right = self._new_frame.wait_for(partner, patience_s)
 
     def _receive(self, source: str, text: str) -> None:
         with self._receiving:
@@ -206,6 +231,7 @@ class LiveSession:
             if frame and slots.analyses(frame.time_s, previous_s):
                 analysis, findings = self._analyst.analyse(frame, situation), self._known[1]
                 if slots.surveys(frame.time_s, previous_s):
+                    self._pair(frame, patient=True)
                     findings = self._analyst.survey(findings, frame, analysis, situation)
                 previous_s = frame.time_s
                 if situation is self.situation:
@@ -248,6 +274,8 @@ class LiveSession:
         frame = camera.latest if camera else None
         if camera and frame and not camera.is_stale(frame):
             health = Health.OK
+            if frame.right is None:
+                self._pair(frame)
             scene = compose(situation, frame.time_s, frame.size_px, *self._known)
         else:
             health = Health.LOST if camera and (frame or camera.trouble()) else Health.ABSENT
@@ -259,6 +287,7 @@ class LiveSession:
             replace(scene, basis="video file") if camera and camera.is_file else scene,
             frame,
             health,
+            findings.traffic if (findings := self._known[1]) else None,
         )
 
     def _own_alerts(self) -> list[Alert]:

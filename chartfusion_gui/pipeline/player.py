@@ -69,7 +69,9 @@ class Player:
         self._findings = FindingsLog()
         self._analyses: list[Analysis] = []
         self._last: tuple[object, Moment] | None = None
-        self._analyst = Analyst(model)
+        self._analyst = Analyst(
+            model, lambda time_s: self._footage.frame_at(time_s) if self._footage else None
+        )
         self._workers = (
             [
                 Worker("Decoding", self._decode),
@@ -168,7 +170,9 @@ class Player:
             scene = self._scene(
                 time_s, frame.size_px if frame else DRAWN_SIZE_PX, analysis, findings
             )
-            self._last = key, Moment(replace(scene, alerts=scene.alerts + failures), frame, camera)
+            scene = replace(scene, alerts=scene.alerts + failures)
+            traffic = findings.traffic if findings and not self._shown else None
+            self._last = key, Moment(scene, frame, camera, traffic)
         return self._last[1]
 
     def _frame_at_playhead(self) -> Frame | None:

@@ -1,6 +1,7 @@
 """Keeps the vessel of interest marked in scenes. DINO is slow, so no frame waits for it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -10,7 +11,7 @@ from chartfusion_gui.errors import FileError, require_content
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.scene.scene import Alert, Scene
-from chartfusion_gui.scene.vessels import CameraVessel
+from chartfusion_gui.scene.vessels import CameraVessel, TrackId
 from chartfusion_gui.sensors.video_frames import Frame
 from chartfusion_gui.traffic.recognition import NARROWEST_PX, Gallery, crop_of
 from chartfusion_gui.vision.detections import VESSEL
@@ -23,33 +24,31 @@ from chartfusion_gui.workers import Worker
 _LOOK_EVERY_S = 3.0
 _CLEAR_BELOW_SHARE = 0.1
 _IDLE_S = 0.2
-Key = tuple[int, float]
 
 
 @dataclass(frozen=True)
 class Interest:
-    """A vessel known from `pictures`, or as the track with `key`. `dino` is a model's folder."""
+    """A vessel known from `pictures`, or as the track with `key`."""
 
     name: str
     pictures: tuple[Path, ...] = ()
-    key: Key | None = None
-    dino: Path | None = None
+    key: TrackId | None = None
 
     @classmethod
-    def pictured_in(cls, folder: Path, dino: Path | None = None) -> "Interest":
+    def pictured_in(cls, folder: Path) -> "Interest":
         require_content(folder)
         if not (pictures := tuple(p for paths in pictures_in(folder).values() for p in paths)):
             raise FileError(folder, "give a folder with pictures of the vessel.")
-        return cls(folder.resolve().name, pictures, dino=dino)
+        return cls(folder.resolve().name, pictures)
 
 
 class Recogniser:
-    """Works in step with its caller."""
+    """Works in step with its caller. `dino` is the model's folder, if it is not to be fetched."""
 
-    def __init__(self, interest: Interest) -> None:
+    def __init__(self, interest: Interest, dino: Path | None = None) -> None:
         self.interest = interest
-        self._gallery = Gallery(Embedder(interest.dino))
-        self._looked_s: dict[Key, float] = {}
+        self._gallery = Gallery(Embedder(dino))
+        self._looked_s: dict[TrackId, float] = {}
         self.keys = frozenset({interest.key} - {None})
         detector = Detector()
         for path in interest.pictures:
@@ -77,7 +76,7 @@ class Recogniser:
         return _marked(scene, self.keys, self.interest.name)
 
 
-def _marked(scene: Scene, keys: frozenset[Key | None], name: str) -> Scene:
+def _marked(scene: Scene, keys: frozenset[TrackId | None], name: str) -> Scene:
     def mark(vessel: CameraVessel) -> CameraVessel:
         return replace(vessel, recognised_as=name) if vessel.key in keys else vessel
 
@@ -95,14 +94,18 @@ def _largest_vessel(bgr: Array, detector: Detector) -> Array:
 class BackgroundRecogniser:
     """Loads the model and looks in a worker, always at the newest frame."""
 
-    def __init__(self, interest: Interest) -> None:
+    def __init__(self, interest: Interest, dino: Path | None = None) -> None:
         self.interest = interest
         self._latest: tuple[Scene, Frame] | None = None
         self.keys = frozenset({interest.key} - {None})
-        self._worker = Worker("Recognising", self._run)
+        self._worker = Worker("Recognising", partial(self._run, dino))
 
-    def _run(self, stop: Event) -> None:
-        recogniser = Recogniser(self.interest)
+    @property
+    def failure(self) -> str | None:
+        return self._worker.failure
+
+    def _run(self, dino: Path | None, stop: Event) -> None:
+        recogniser = Recogniser(self.interest, dino)
         while not stop.wait(_IDLE_S):
             if latest := self._latest:
                 recogniser.look(*latest)

@@ -26,7 +26,9 @@ DRAWN_MOUNT = Mount(aligned=True, lens_known=True)
 _HEADING_SIGMAS_DEG = {
     HeadingSource.COMPASS: 3.0,
     HeadingSource.MODEL: 3.5,
+    HeadingSource.SITE: 3.0,
     HeadingSource.COURSE: 8.0,
+    None: 180.0,
 }
 
 
@@ -71,7 +73,7 @@ class Situation:
             eye,
             view,
             nearby,
-            Queries(view, self._doubt(own), chosen.features, chosen.range_m, chosen.bearing_deg),
+            Queries(view, self.doubt(own), chosen.features, chosen.range_m, chosen.bearing_deg),
         )
 
     def pose(
@@ -126,8 +128,7 @@ class Situation:
             heading_deg, pitch_deg, (own.roll_deg or 0.0) * (-1 if self.boat.flip_roll else 1)
         )
 
-    def _doubt(self, own: OwnShip) -> Doubt:
-        assert own.heading_source
+    def doubt(self, own: OwnShip) -> Doubt:
         guessed = not self.mount.aligned
         sensed_deg = 4.0 if own.roll_deg is None else 2.0 if own.pitch_deg is None else 0.6
         return Doubt(

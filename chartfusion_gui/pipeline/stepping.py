@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.pipeline.analysis import Analyst, Slots
 from chartfusion_gui.pipeline.composing import compose
+from chartfusion_gui.pipeline.recognising import Recogniser
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.scene.scene import Scene
 from chartfusion_gui.voyage.voyage import Voyage
 
 
-def scenes(voyage: Voyage, model: FusionModel, camera: int = 0) -> Iterator[Scene]:
+def scenes(
+    voyage: Voyage, model: FusionModel, camera: int = 0, recogniser: Recogniser | None = None
+) -> Iterator[Scene]:
     """A scene for each frame or, without video, for each fix."""
     situation = Situation.of(voyage, camera)
     if not voyage.cameras:
@@ -25,4 +28,7 @@ def scenes(voyage: Voyage, model: FusionModel, camera: int = 0) -> Iterator[Scen
             if slots.surveys(frame.time_s, previous_s):
                 findings = analyst.survey(findings, frame, analysis, situation)
         previous_s = frame.time_s
-        yield compose(situation, frame.time_s, frame.size_px, analysis, findings)
+        scene = compose(situation, frame.time_s, frame.size_px, analysis, findings)
+        if recogniser:
+            recogniser.look(scene, frame)
+        yield recogniser.marked(scene) if recogniser else scene

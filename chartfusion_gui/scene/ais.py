@@ -15,3 +15,7 @@ class AisIdentity:
     is_virtual: bool = False
     antenna_forward_m: float = 0.0
     antenna_starboard_m: float = 0.0
+
+    @property
+    def label(self) -> str:
+        return ("Virtual: " if self.is_virtual else "") + (self.name or f"MMSI {self.mmsi:09}")

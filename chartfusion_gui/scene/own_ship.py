@@ -15,6 +15,7 @@ class Health(StrEnum):
 class HeadingSource(StrEnum):
     COMPASS = "compass"
     MODEL = "compass, with variation from a model"
+    SITE = "set on shore"
     COURSE = "course over ground"
 
 

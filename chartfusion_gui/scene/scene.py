@@ -1,6 +1,6 @@
 """The one immutable picture of the world that every view and export reads."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
@@ -11,6 +11,7 @@ from chartfusion_gui.scene.ais import AisIdentity
 from chartfusion_gui.scene.features import Landmark, Mark
 from chartfusion_gui.scene.own_ship import OwnShip
 from chartfusion_gui.scene.reports import Alignment, Discrepancy, VisualFix
+from chartfusion_gui.scene.vessels import Approach, CameraVessel
 
 
 class Mode(StrEnum):
@@ -49,16 +50,10 @@ class SceneLandmark:
 
 
 @dataclass(frozen=True)
-class CameraVessel:
-    """A boat in the picture. Its number depends on where the analysis began."""
-
-    number: int = field(compare=False)
-    xyxy: Box
-
-
-@dataclass(frozen=True)
 class SceneAisTarget:
-    """A vessel or aid as it reports itself, carried forward over the report's age."""
+    """A vessel or aid as it reports itself, carried forward over the report's age. It is
+    `overdue` once it has missed several reports.
+    """
 
     identity: AisIdentity
     place: Place
@@ -67,6 +62,8 @@ class SceneAisTarget:
     speed_mps: float | None = None
     heading_deg: float | None = None
     foot_px: tuple[float, float] | None = None
+    approach: Approach | None = None
+    overdue: bool = False
 
 
 @dataclass(frozen=True)

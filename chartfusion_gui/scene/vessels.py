@@ -46,6 +46,18 @@ class AisJoin:
 
 
 @dataclass(frozen=True)
+class TrackId:
+    """A replay that skips ahead may give a number to another boat, but not at the same time."""
+
+    number: int
+    first_seen_s: float
+
+    @property
+    def label(self) -> str:
+        return f"Boat {self.number}"
+
+
+@dataclass(frozen=True)
 class CameraVessel:
     """A tracked boat. One that is hidden or missed has no box."""
 
@@ -59,6 +71,9 @@ class CameraVessel:
     recognised_as: str | None = None
 
     @property
-    def key(self) -> tuple[int, float]:
-        """A replay that skips ahead may give a number to another boat, but never this."""
-        return self.number, self.first_seen_s
+    def key(self) -> TrackId:
+        return TrackId(self.number, self.first_seen_s)
+
+    @property
+    def name(self) -> str:
+        return self.ais.identity.label if self.ais else self.key.label

@@ -96,7 +96,7 @@ class ShipLog:
                 Position(site.lat_deg, site.lon_deg),
                 speed_mps=0.0,
                 heading_deg=site.heading_deg % 360,
-                heading_source=HeadingSource.COMPASS,
+                heading_source=HeadingSource.SITE,
                 roll_deg=0.0,
                 pitch_deg=0.0,
             )

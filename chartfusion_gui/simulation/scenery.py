@@ -10,6 +10,7 @@ import numpy as np
 
 from chartfusion_gui.geometry.camera import Lens, View
 from chartfusion_gui.geometry.frames import Array, Attitude
+from chartfusion_gui.geometry.outlines import Outlines
 from chartfusion_gui.simulation import textures
 from chartfusion_gui.simulation.weather import Weather
 
@@ -47,31 +48,12 @@ class Scenery:
         self._sky = textures.sky_panorama(weather, rng)
         self._shore = textures.shore_strip(rng)
         self._waves = textures.Waves(rng)
-        self._starts = np.concatenate([np.empty((0, 2)), *(line[:-1] for line in shores_m)])
-        self._spans = np.concatenate(
-            [np.empty((0, 2)), *(np.diff(line, axis=0) for line in shores_m)]
-        )
-        self._lengths_m = np.hypot(*self._spans.T)
-        self._along_m = np.cumsum(self._lengths_m) - self._lengths_m
+        self._shores = Outlines(shores_m)
 
     def shore_hits(self, eye_m: Array, bearing_deg: Array) -> tuple[Array, Array]:
         """For each bearing: the range to land, and how far along the shore the ray lands."""
-        if not len(self._starts) or not len(bearing_deg):
-            return np.full(len(bearing_deg), _NO_SHORE_M), np.zeros(len(bearing_deg))
-        east, north = (
-            np.sin(np.radians(bearing_deg))[:, None],
-            np.cos(np.radians(bearing_deg))[:, None],
-        )
-        (start_east, start_north), (span_east, span_north) = (self._starts - eye_m).T, self._spans.T
-        cross = east * span_north - north * span_east + 1e-12
-        range_m = (start_east * span_north - start_north * span_east) / cross
-        fraction = (start_east * north - start_north * east) / cross
-        range_m[(range_m < 1) | (fraction < 0) | (fraction > 1)] = _NO_SHORE_M
-        rays, nearest = np.arange(len(bearing_deg)), range_m.argmin(axis=1)
-        along_m = (
-            self._along_m[nearest] + fraction[rays, nearest].clip(0, 1) * self._lengths_m[nearest]
-        )
-        return range_m[rays, nearest], along_m
+        range_m, along_m = self._shores.hits(eye_m, bearing_deg)
+        return range_m.clip(max=_NO_SHORE_M), along_m
 
     def paint(self, view: View, eye_m: Array, time_s: float) -> tuple[Array, Array]:
         """The BGR picture, and a mask of its water."""

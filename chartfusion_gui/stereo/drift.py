@@ -11,6 +11,7 @@ from chartfusion_gui.stereo.correlation import peak
 
 _SIDE_PX, _ROWS_PX, _CORNERS = 32, 12, 60
 _LEAST_MATCHES = 5
+NO_BOXES = np.empty((0, 4))
 _LEAST_SCORE = 0.8
 _SKY_TILES = (6, 3)
 _SKY_REACH_PX = 16
@@ -33,11 +34,12 @@ class Drift:
 
     @classmethod
     def usual(cls, drifts: Sequence["Drift"]) -> "Drift":
-        known = [
-            [v for v in values if v is not None]
-            for values in zip(*map(astuple, drifts), strict=True)
-        ]
-        return cls(*(float(np.median(values)) for values in known if values))
+        """The median of each value that at least half of them know."""
+        columns = zip(*map(astuple, drifts), strict=True)
+        known = [[value for value in column if value is not None] for column in columns]
+        return cls(
+            *(float(np.median(values)) for values in known if 2 * len(values) >= len(drifts))
+        )
 
     def rows_undone(self, right: Array) -> Array:
         """`right`, turned about its middle and moved up or down to line up with the left."""
@@ -64,8 +66,14 @@ def _shift(left: Array, right: Array, xyxy: Sequence[int], before: int, after: i
     return np.array([(x0 + x1) / 2, (y0 + y1) / 2, x0 - first - across, _ROWS_PX - down])
 
 
-def _corner_shifts(left: Array, right: Array) -> list[Array]:
-    corners = cv2.goodFeaturesToTrack(cv2.pyrDown(left), _CORNERS, 0.02, _SIDE_PX / 2)
+def _corner_shifts(left: Array, right: Array, moving: Array) -> list[Array]:
+    half = cv2.pyrDown(left)
+    still = np.ones_like(half)
+    for x0, y0, x1, y1 in (
+        ((moving + _SIDE_PX * np.array([-1, -0.5, 1, 0.5])) / 2).clip(min=0).astype(int)
+    ):
+        still[y0:y1, x0:x1] = 0
+    corners = cv2.goodFeaturesToTrack(half, _CORNERS, 0.02, _SIDE_PX / 2, mask=still)
     places = [] if corners is None else (2 * corners.reshape(-1, 2) - _SIDE_PX // 2).astype(int)
     shifts = (
         _shift(left, right, (x, y, x + _SIDE_PX, y + _SIDE_PX), left.shape[1] // 8, _SIDE_PX)
@@ -96,15 +104,20 @@ def _cloud_shifts(left: Array, right: Array, sky_rows: int) -> list[Array]:
 
 
 def measure_drift(
-    left: Array, right: Array, sky_rows: int = 0, farthest_px: float | None = None
+    left: Array,
+    right: Array,
+    sky_rows: int = 0,
+    farthest_px: float | None = None,
+    moving: Array = NO_BOXES,
 ) -> Drift | None:
-    """None if too little matches. Clouds are looked for above `sky_rows`.
+    """None if too little matches. Clouds are looked for above `sky_rows`, and nothing in the
+    `moving` boxes is used.
 
     A shore at 800 m has a disparity of its own, so the farthest land is not taken for infinity.
     It sets the columns only if its true disparity, `farthest_px`, is known, or if it seems to
     lie beyond infinity.
     """
-    shifts = np.array(_corner_shifts(left, right)).reshape(-1, 4)
+    shifts = np.array(_corner_shifts(left, right, moving)).reshape(-1, 4)
     if len(shifts) < _LEAST_MATCHES:
         return None
     middle_px = np.array(left.shape[::-1]) / 2

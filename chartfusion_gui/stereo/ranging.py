@@ -14,7 +14,7 @@ from chartfusion_gui.sensors.video_frames import Frame
 from chartfusion_gui.settings.boat import Rig
 from chartfusion_gui.stereo.correlation import Tiles, consensus, find_tiles
 from chartfusion_gui.stereo.disparity import RIG_SIGMA_PX, Disparity, Search
-from chartfusion_gui.stereo.drift import Drift, measure_drift
+from chartfusion_gui.stereo.drift import NO_BOXES, Drift, measure_drift
 from chartfusion_gui.stereo.rectifying import Rectifier
 from chartfusion_gui.stereo.sift import by_sift
 
@@ -53,7 +53,8 @@ class DriftWatch:
 
 class Ranger:
     """Works on one frame. `earlier` is a frame before it, with the view that it had, and
-    `right_view` is the left camera's at the time of the right frame.
+    `right_view` is the left camera's at the time of the right frame. What is in the `moving`
+    boxes is no background.
     """
 
     def __init__(
@@ -64,6 +65,7 @@ class Ranger:
         right_view: View,
         earlier: tuple[Frame, View] | None,
         watch: DriftWatch,
+        moving: Array = NO_BOXES,
     ) -> None:
         self.rig, self.watch = rig, watch
         rectifier = self._rectifier = (
@@ -85,7 +87,7 @@ class Ranger:
         if rig and frame.right and frame.right.size_px == frame.size_px:
             right = rectifier.right(frame.right.grey()) if rectifier else frame.right.grey()
             right = _turned(right, right_view, view)
-            self._watch_drift(rig, frame.time_s, right, view)
+            self._watch_drift(rig, frame.time_s, right, view, moving)
         self.drift = Drift.usual(self.watch.drifts)
         self._right = None if right is None else self.drift.rows_undone(right)
 
@@ -94,14 +96,16 @@ class Ranger:
         """The error that every disparity shares."""
         return RIG_SIGMA_PX if self.drift.columns_px is None else _DRIFT_SIGMA_PX
 
-    def _watch_drift(self, rig: Rig, time_s: float, right: Array, view: View) -> None:
+    def _watch_drift(
+        self, rig: Rig, time_s: float, right: Array, view: View, moving: Array
+    ) -> None:
         together = abs(self._skew_s) + rig.time_step_s <= _CLOUDS_WITHIN_S
         if time_s - self.watch.looked_s < _DRIFT_EVERY_S or (self._turning and not together):
             return
         sky_px = view.horizon_px()[:, 1].min(initial=len(right))
         sky_px -= self.focal_px * math.radians(_SKY_FROM_DEG)
         farthest_px = rig.background_m and self.focal_px * rig.baseline_m / rig.background_m
-        drift = measure_drift(self._left, right, int(sky_px) * together, farthest_px)
+        drift = measure_drift(self._left, right, int(sky_px) * together, farthest_px, moving)
         drifts = (*self.watch.drifts, drift) if drift else self.watch.drifts
         self.watch = DriftWatch(drifts[-_DRIFTS_KEPT:], time_s)
 

@@ -64,6 +64,12 @@ class Estimate:
         covariance = step @ self.covariance @ step.T + np.kron(noise, np.eye(2))
         return Estimate(state, covariance, self.surprise)
 
+    def turned(self, angle_deg: float) -> "Estimate":
+        """Moved round the camera, as when the compass is corrected."""
+        turn = np.eye(4)
+        turn[:2, :2] = sight_axes(angle_deg)[::-1].T
+        return replace(self, state=turn @ self.state, covariance=turn @ self.covariance @ turn.T)
+
     def misfit(self, nearness: Nearness, at: Viewpoint) -> float:
         """The squared Mahalanobis distance of a nearness."""
         error, slope = self._nearness_error(self.state, nearness, at)

@@ -67,14 +67,8 @@ class Lookout:
         """
         (earlier, frame), before = frames, before or Traffic(Tracking(at))
         then = before.tracking.at
-        ranger = Ranger(
-            self.rig,
-            frame,
-            at.view,
-            right_view,
-            (earlier, then.view) if earlier else None,
-            before.drift,
-        )
+        pictured = (earlier, then.steady) if earlier else None
+        ranger = Ranger(self.rig, frame, at.steady, right_view, pictured, before.drift, found.xyxy)
         tracking = before.tracking.step(
             at, Measurer(ranger).measure(frame, found, at, before.tracking)
         )
@@ -106,16 +100,22 @@ class Lookout:
             near and near.dangerous and (was or near.cpa_sigma_m < self.boat.cpa_limit_m / 2)
         )
 
-    def vessels(self, traffic: Traffic, at: Viewpoint, detected: Array) -> tuple[CameraVessel, ...]:
-        """The boats at a moment after the step. Their boxes lean towards those just `detected`."""
+    def vessels(
+        self, traffic: Traffic, at: Viewpoint, detected: Array | None
+    ) -> tuple[CameraVessel, ...]:
+        """The boats at a moment after the step. Their boxes lean towards those just `detected`,
+        which is None if the camera is blind or lost.
+        """
         then, lens, vessels = traffic.tracking.at, at.view.lens, []
         for stored in traffic.tracking.shown:
             track, number = stored.predicted(then, at), stored.number
             xyxy = boxes.clipped(track.xyxy, lens.width_px, lens.height_px)
-            overlaps = boxes.iou(xyxy[None], detected)[0]
-            if at.time_s > then.time_s and overlaps.max(initial=0) > _DETECTION_IOU:
-                xyxy = xyxy + _DETECTION_SHARE * (detected[overlaps.argmax()] - xyxy)
+            if detected is not None and len(detected) and at.time_s > then.time_s:
+                overlaps = boxes.iou(xyxy[None], detected)[0]
+                share = _DETECTION_SHARE * (overlaps.max() > _DETECTION_IOU)
+                xyxy = xyxy + share * (detected[overlaps.argmax()] - xyxy)
             fresh = stored.seen_s == then.time_s and at.time_s - then.time_s <= _BOX_LASTS_S
+            fresh = fresh and detected is not None
             seen, hull = fresh and bool(boxes.areas(xyxy) > 0), hull_of(track, at)
             if not (seen or (hull and _is_settled(track, at))):
                 continue

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from chartfusion_gui.geometry import boxes
-from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.traffic.kalman import GATE
 from chartfusion_gui.traffic.measurements import Measurement
 from chartfusion_gui.traffic.tracks import Track
@@ -41,7 +40,6 @@ class Tracking:
         tracks = [track.predicted(self.at, at) for track in recent]
         covered = _covered(tracks)
         pairs = _associate(tracks, covered, measurements, at, step_s)
-        found = [measurements[row].xyxy for row in pairs.values()]
         kept = []
         for column, track in enumerate(tracks):
             if (row := pairs.get(column)) is not None:
@@ -55,15 +53,10 @@ class Tracking:
             if track.belief > 0 and in_view:
                 kept.append(track)
         for row, seen in sorted(enumerate(measurements), key=lambda pair: -pair[1].score):
-            # A wheelhouse is often detected as a boat of its own.
-            if (
-                seen.score >= SURE_SCORE
-                and row not in pairs.values()
-                and not _lies_in(seen.xyxy, found, _INSIDE_SHARE)
-            ):
+            unused = seen.score >= SURE_SCORE and row not in pairs.values()
+            if unused and not _repeats(seen, kept, at, step_s):
                 count += 1
                 kept.append(Track.first(count, seen, at, SHOWN_BELIEF))
-                found.append(seen.xyxy)
         return Tracking(at, tuple(kept), count)
 
 
@@ -76,9 +69,18 @@ def _evidence(score: float, step_s: float) -> float:
     return _weight(step_s) * float(np.interp(score / SURE_SCORE, [0, 0.75, 1.3], [-0.35, 0, 1]))
 
 
-def _lies_in(xyxy: Array, others: Sequence[Array], share: float) -> bool:
-    shared = boxes.intersections(xyxy[None], np.array(others).reshape(-1, 4))
-    return bool((shared > share * boxes.areas(xyxy)).any())
+def _repeats(seen: Measurement, tracks: Sequence[Track], at: Viewpoint, step_s: float) -> bool:
+    """A wheelhouse is often detected as a boat of its own, and two boats together as a third."""
+    for track in tracks:
+        shared = float(boxes.intersections(seen.xyxy[None], track.xyxy[None])[0, 0])
+        alike = track.moves_as(seen, at, step_s) if seen.speed_px is not None else None
+        if seen.nearness and track.misfit(seen.nearness, at) > 4 * GATE:
+            alike = False
+        inside = shared > _INSIDE_SHARE * boxes.areas(seen.xyxy) and alike is not False
+        around = shared > _INSIDE_SHARE * boxes.areas(track.xyxy) and alike
+        if track.seen_s == at.time_s and (inside or around):
+            return True
+    return False
 
 
 def _covered(tracks: Sequence[Track]) -> list[bool]:

@@ -56,12 +56,13 @@ class Track:
 
     def predicted(self, then: Viewpoint, now: Viewpoint) -> "Track":
         seconds, ranged = now.time_s - then.time_s, self.ranged
-        xyxy = turned_boxes(self.xyxy[None], then.view, now.view)[0]
+        xyxy = turned_boxes(self.xyxy[None], then.steady, now.steady)[0]
         if self.speed_px is not None:
             xyxy = xyxy + np.tile(self.speed_px * seconds, 2)
         same_frame = (then.eye is None) == (now.eye is None)
         if ranged and same_frame and now.time_s - ranged.ranged_s <= _RANGE_LASTS_S:
             estimate = ranged.estimate.predicted(seconds, now.run_m(then))
+            estimate = estimate.turned(now.correction_deg - then.correction_deg)
             return replace(self, xyxy=xyxy, ranged=replace(ranged, estimate=estimate))
         return replace(self, xyxy=xyxy, ranged=None)
 

@@ -15,10 +15,13 @@ class Viewpoint:
     """With an `eye`, bearings are true and vessels are tracked over the ground. Without, both are
     relative to own ship. The doubts are standard deviations. Unless `trusted`, our own sensors
     are in doubt, and nothing is said of another's AIS.
+
+    `view` is the best estimate, and `steady` one that turns only when the camera does.
     """
 
     time_s: float
     view: View
+    steady: View
     eye: Position | None = None
     velocity_mps: tuple[float, float] = (0.0, 0.0)
     position_sigma_m: float = 0.0
@@ -29,10 +32,13 @@ class Viewpoint:
     trusted: bool = False
 
     def run_m(self, earlier: "Viewpoint") -> Array:
-        """How far east and north the camera has moved since."""
-        if self.eye is None or earlier.eye is None or self.eye == earlier.eye:
-            return np.zeros(2)
-        return np.asarray(earlier.eye.east_north_m(self.eye.lat_deg, self.eye.lon_deg)[0])
+        """How far east and north the camera has moved since. A GPS may jump; a speed does not."""
+        mean_mps = np.add(self.velocity_mps, earlier.velocity_mps) / 2
+        return np.asarray(mean_mps * (self.time_s - earlier.time_s))
+
+    @property
+    def correction_deg(self) -> float:
+        return self.view.attitude.yaw_deg - self.steady.attitude.yaw_deg
 
 
 def turned_boxes(xyxy: Array, then: View | None, now: View | None) -> Array:

@@ -1,6 +1,6 @@
 """The view from above: north up, in metres, centred on the camera."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.drawing import palette, phrases, symbols
+from chartfusion_gui.drawing.contacts import contacts
 from chartfusion_gui.drawing.symbols import Thing
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.frames import Array
@@ -27,9 +28,11 @@ from chartfusion_gui.geometry.geodesy import Position, east_north_m
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.scene.features import Landmark, Mark
 from chartfusion_gui.scene.scene import Place, Scene
+from chartfusion_gui.scene.vessels import TrackId
 from chartfusion_gui.ui.survey_layer import SurveyLayer
+from chartfusion_gui.ui.traffic_layer import TrafficLayer, hull_shape
 
-_RANGES_M = (100, 300, 600, 1000, 1852, 3704, 7408)
+_RANGES_M = (100, 200, 300, 600, 1000, 1852, 3704, 7408)
 _CHART_RADIUS_M = 14_000.0
 _RECENTRE_M = 2000.0
 _TRACK_GAP_S = 30.0
@@ -46,18 +49,11 @@ def _polygon(points_m: Array) -> QPolygonF:
     return QPolygonF([QPointF(x, y) for x, y in points_m.tolist()])
 
 
-def _hull(at_m: Array, heading_deg: float | None, size_m: float) -> QPainterPath:
-    shape = symbols.outline("spherical" if heading_deg is None else "vessel")
-    return (
-        QTransform().translate(*at_m).rotate(-(heading_deg or 0)).scale(size_m, -size_m).map(shape)
-    )
-
-
 class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
     picked = Signal(object)
 
     def __init__(self) -> None:
-        self._range = 2
+        self._range = 3
         super().__init__(background=palette.WATER, enableMenu=False)
         self._selected: Thing | None = None
         self._origin: Position | None = None
@@ -72,14 +68,11 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
         self.setMouseEnabled(False, False)
         self.setAspectLocked()
 
-        self._land, self._rings, self._cone, self._vessels, self._own = (
-            QGraphicsPathItem() for _ in range(5)
-        )
+        self._land, self._rings, self._cone, self._own = (QGraphicsPathItem() for _ in range(4))
         for item, pen, brush in [
             (self._land, palette.LAND.lighter(150), palette.LAND),
             (self._rings, palette.LINE, None),
             (self._cone, None, palette.faded(palette.ACCENT, 0.1)),
-            (self._vessels, palette.ACCENT, None),
             (self._own, palette.BACKGROUND, palette.TEXT),
         ]:
             item.setPen(pg.mkPen(pen))
@@ -90,7 +83,7 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
         self._halos = pg.ScatterPlotItem(size=22, brush=None)
         self._names = [pg.TextItem(color=palette.TEXT, anchor=(0.5, 0.5)) for _ in range(_NAMED)]
         self._scale = pg.TextItem(color=palette.MUTED)
-        self.survey = SurveyLayer()
+        self.survey, self.traffic = SurveyLayer(), TrafficLayer()
         layers = [
             self._land,
             self._rings,
@@ -98,7 +91,7 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
             self.track,
             self._charted,
             self._reported,
-            self._vessels,
+            *self.traffic.items,
             self._halos,
             self._own,
             *self.survey.items,
@@ -145,13 +138,24 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
             if chart.sources
             else "No chart"
         )
+        rings = f"rings {phrases.distance(_RANGES_M[self._range] / 2)}"
         self._scale.setText(
-            f"North up  ·  rings {phrases.distance(_RANGES_M[self._range] / 2)}\n{dated}"
-            if position
-            else f"No position\n{dated}"
+            f"North up  ·  {rings}\n{dated}" if position else f"No position\n{dated}"
         )
-        if position is None:
+        if position:
+            self._draw_surroundings(scene, chart, position, track)
+        elif situation.mount.rig:
+            self._scale.setText(f"{'North' if scene.view else 'Bow'} up  ·  {rings}\nNo position")
+            for item in self._rings, self._own, self._halos, *self.traffic.items, *self._names:
+                item.show()
+        else:
             return
+        self._draw_own_ship(scene, situation)
+        self._draw_things(scene, selected)
+
+    def _draw_surroundings(
+        self, scene: Scene, chart: Chart, position: Position, track: Array
+    ) -> None:
         if (
             self._origin is None
             or chart is not self._chart
@@ -169,15 +173,19 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
         self.track.setData(
             *position.east_north_m(track[:, 1], track[:, 2]).reshape(-1, 2).T, connect=joined
         )
-        self._draw_own_ship(scene, situation)
-        self._draw_traffic(scene)
+        self._draw_cone_and_aids(scene)
         self.survey.show_scene(scene, position)
 
+    def _draw_things(self, scene: Scene, selected: Thing | None) -> None:
+        # With no heading, the camera's bearings cannot be laid on a chart.
+        relative = scene.eye is not None and scene.view is None
+        vessels = [c for c in contacts(scene) if not (relative and isinstance(c.thing, TrackId))]
+        self.traffic.show_scene(scene, vessels, _RANGES_M[self._range])
         things: list[tuple[Thing, Place]] = [
             *((m.mark, m.place) for m in scene.marks),
             *((m.landmark, m.place) for m in scene.landmarks),
         ]
-        things += [(target.identity, target.place) for target in scene.ais]
+        things += [(contact.thing, contact.place) for contact in vessels if contact.place]
         self._pickable = list(
             zip(
                 (thing for thing, _ in things),
@@ -196,7 +204,7 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
         self._halos.setData(
             [{"pos": at_m, "pen": pen} for (_, at_m), pen in zip(ringed, pens, strict=True)]
         )
-        self._draw_names(selected)
+        self._draw_names(selected, {contact.thing: contact.name for contact in vessels})
 
     def _from_origin_m(self, position: Position) -> Array:
         assert self._origin
@@ -220,8 +228,11 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
     def _draw_own_ship(self, scene: Scene, situation: Situation) -> None:
         """To scale, once the hull is larger than its symbol would be."""
         boat, mount, symbol_m = situation.boat, situation.mount, _RANGES_M[self._range] * 0.12
+        if boat.site:
+            self._own.setPath(hull_shape(np.zeros(2), None, symbol_m / 2))
+            return
         if boat.length_m < symbol_m or scene.own.heading_deg is None:
-            self._own.setPath(_hull(np.zeros(2), scene.own.heading_deg, symbol_m))
+            self._own.setPath(hull_shape(np.zeros(2), scene.own.heading_deg, symbol_m))
             return
         outline = np.array([(0, 0), (0.5, -0.15), (0.5, -1), (-0.5, -1), (-0.5, -0.15), (0, 0)])
         from_camera_m = outline * (boat.beam_m, boat.length_m) - (
@@ -232,9 +243,9 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
         path.addPolygon(_polygon(from_camera_m))
         self._own.setPath(QTransform().rotate(-scene.own.heading_deg).map(path))
 
-    def _draw_traffic(self, scene: Scene) -> None:
+    def _draw_cone_and_aids(self, scene: Scene) -> None:
         range_m = _RANGES_M[self._range]
-        cone, vessels = QPainterPath(), QPainterPath()
+        cone = QPainterPath()
         if scene.view:
             arc_deg = (
                 scene.view.attitude.yaw_deg
@@ -242,29 +253,19 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
             )
             cone.addPolygon(_polygon(np.vstack([[0, 0], east_north_m(1000.0, arc_deg)])))
         self._cone.setPath(cone)
-        near = [target for target in scene.ais if target.place.range_m < 2 * range_m]
-        ships, aids = ([t for t in near if t.identity.is_aid == wanted] for wanted in (False, True))
-        for target, at_m in zip(ships, _offsets_m([t.place for t in ships]), strict=True):
-            vessels.addPath(
-                _hull(
-                    at_m,
-                    target.course_deg if target.heading_deg is None else target.heading_deg,
-                    range_m * 0.08,
-                )
-            )
-        self._vessels.setPath(vessels)
+        aids = [t for t in scene.ais if t.identity.is_aid and t.place.range_m < 2 * range_m]
         self._reported.setData(
             _spots([t.identity for t in aids], _offsets_m([t.place for t in aids]))
         )
 
-    def _draw_names(self, selected: Thing | None) -> None:
+    def _draw_names(self, selected: Thing | None, names: Mapping[Thing, str]) -> None:
         """Beside the nearest things that have room to one side, and always beside the selected."""
         pixel_m, unused = self.getViewBox().viewPixelSize()[0], list(self._names)
         places_m = np.array([(0, 0), *(at_m for _, at_m in self._pickable)])
         taken_m = boxes.from_centres(places_m, np.full(2, 16 * pixel_m))
         nearest = sorted(self._pickable, key=lambda pair: (pair[0] != selected, np.hypot(*pair[1])))
         for thing, at_m in nearest[: 3 * _NAMED]:
-            name = phrases.short_name(thing)
+            name = phrases.shortened(names.get(thing) or phrases.name(thing))
             size_m = np.array([self._name_metrics.horizontalAdvance(name), 12]) * pixel_m
             sides_m = at_m + np.outer((1, -1), (size_m[0] / 2 + 14 * pixel_m, 0))
             sides = boxes.from_centres(sides_m, size_m)

@@ -14,6 +14,7 @@ from chartfusion_gui.errors import FileError, UserError
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.labelling.session import Session
 from chartfusion_gui.pipeline.live import LiveSession
+from chartfusion_gui.pipeline.recognising import Interest
 from chartfusion_gui.settings.profiles import profile_left_live
 from chartfusion_gui.ui.labelling.window import LabelWindow
 from chartfusion_gui.ui.main_window import MainWindow
@@ -63,19 +64,35 @@ def show_start_page() -> None:
     run(app, window)
 
 
-def show_live(start: Callable[[], LiveSession], saved_as: str | None) -> None:
+def show_live(
+    start: Callable[[], LiveSession],
+    saved_as: str | None,
+    interest: Interest | None = None,
+    dino: Path | None = None,
+) -> None:
     app, window = application(), MainWindow()
-    window.live(start(), saved_as)
+    page = window.live(start(), saved_as)
+    page.dino = dino
+    page.look_for(interest)
     run(app, window)
 
 
-def show_replay(voyage: Voyage, model: FusionModel, at_s: float, screenshot: Path | None) -> None:
+def show_replay(
+    voyage: Voyage,
+    model: FusionModel,
+    at_s: float,
+    screenshot: Path | None,
+    interest: Interest | None = None,
+    dino: Path | None = None,
+) -> None:
     start_s, end_s = voyage.span_s
     if at_s > end_s - start_s:
         raise UserError(f"--at {at_s:g}: {voyage.title} lasts only {end_s - start_s:.1f} s.")
     app = application(needs_screen=screenshot is None)
     window = MainWindow()
     page = window.replay(voyage, model)
+    page.dino = dino
+    page.look_for(interest)
     page.player.seek(start_s + at_s)
     if screenshot is None:
         page.player.play()

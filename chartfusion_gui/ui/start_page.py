@@ -28,6 +28,9 @@ class StartPage(QWidget):
         self.buttons.addStretch()
         for widget in (
             self.demo_button,
+            theme.button(
+                "Play the harbour demo", lambda: self.chosen.emit([bundled.HARBOUR_VOYAGE])
+            ),
             theme.button("Open files…", self._choose_files),
             theme.button("Open a voyage…", self._choose_folder),
         ):

@@ -15,7 +15,11 @@ _LAMPS = {
     Health.LOST: ("✕ lost", palette.CAUTION),
     Health.ABSENT: ("○", palette.MUTED),
 }
-_HEADING_NOTES = {HeadingSource.COURSE: "from COG", HeadingSource.MODEL: "model variation"}
+_HEADING_NOTES = {
+    HeadingSource.COURSE: "from COG",
+    HeadingSource.MODEL: "model variation",
+    HeadingSource.SITE: "on shore",
+}
 
 
 class StatusBar(theme.Bar):

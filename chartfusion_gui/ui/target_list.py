@@ -1,5 +1,6 @@
 """Marks, hazards and AIS targets, nearest first."""
 
+import math
 from dataclasses import dataclass
 
 from PySide6.QtCore import (
@@ -15,8 +16,10 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from chartfusion_gui.drawing import palette, phrases
+from chartfusion_gui.drawing.contacts import contacts
 from chartfusion_gui.drawing.symbols import Thing, draw_symbol
 from chartfusion_gui.scene.scene import Place, Scene
+from chartfusion_gui.scene.vessels import TrackId
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -26,20 +29,30 @@ _ROW_PX = 46
 @dataclass(frozen=True)
 class Row:
     thing: Thing
-    place: Place
+    name: str
+    place: Place | None
     state: str
     detail: str | None
+    alarming: bool = False
+    north: str = "T"
 
 
 def rows_of(scene: Scene) -> list[Row]:
     rows = [
-        Row(m.mark, m.place, "seen" if m.seen else "charted", m.mark.light) for m in scene.marks
+        Row(m.mark, phrases.name(m.mark), m.place, "seen" if m.seen else "charted", m.mark.light)
+        for m in scene.marks
     ]
-    rows += [Row(m.landmark, m.place, "charted", m.landmark.light) for m in scene.landmarks]
-    for target in scene.ais:
-        detail = None if target.speed_mps is None else phrases.speed(target.speed_mps)
-        rows.append(Row(target.identity, target.place, f"AIS {target.age_s:.0f} s ago", detail))
-    return sorted(rows, key=lambda row: row.place.range_m)
+    rows += [
+        Row(m.landmark, phrases.name(m.landmark), m.place, "charted", m.landmark.light)
+        for m in scene.landmarks
+    ]
+    for c in contacts(scene):
+        speed = None if c.speed_mps is None else phrases.speed(c.speed_mps)
+        detail = c.headline or (phrases.cpa(c.approach) if c.approach else speed)
+        # A camera's bearing is relative while there is no heading.
+        north = "R" if scene.view is None and isinstance(c.thing, TrackId) else "T"
+        rows.append(Row(c.thing, c.name, c.place, c.source, detail, c.alarming, north))
+    return sorted(rows, key=lambda row: row.place.range_m if row.place else math.inf)
 
 
 class _Model(QAbstractListModel):
@@ -52,7 +65,7 @@ class _Model(QAbstractListModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         readable = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
-        return phrases.name(self.rows[index.row()].thing) if readable else None
+        return self.rows[index.row()].name if readable else None
 
     def replace(self, rows: list[Row]) -> None:
         """Without a reset, which would lose the scroll position."""
@@ -84,21 +97,23 @@ class _RowPainter(QStyledItemDelegate):
             painter.fillRect(QRectF(box.left(), box.top(), 3, box.height()), palette.ACCENT)
         draw_symbol(painter, row.thing, QRectF(box.left() + 11, box.top() + 13, 20, 20))
         upper, lower = box.adjusted(42, 4, -10, -22), box.adjusted(42, 24, -10, -4)
-        seen = row.state == "seen"
+        seen, place = row.state == "seen", row.place
         lines = [
             (
                 upper,
                 palette.font(14, seen),
                 palette.TEXT,
-                phrases.name(row.thing),
-                phrases.distance(row.place.range_m),
+                row.name,
+                phrases.distance(place.range_m) if place else phrases.UNKNOWN,
             ),
             (
                 lower,
                 palette.font(12),
-                palette.GOOD if seen else palette.MUTED,
-                "  ·  ".join(filter(None, [row.state, row.detail])),
-                f"{phrases.bearing(row.place.bearing_deg)}  ±{row.place.sigma_m:.0f} m",
+                palette.CAUTION if row.alarming else palette.GOOD if seen else palette.MUTED,
+                " · ".join(filter(None, [row.state, row.detail])),
+                f"{phrases.bearing(place.bearing_deg, row.north)}  ±{place.sigma_m:.0f} m"
+                if place
+                else "",
             ),
         ]
         for line, font, colour, left, right in lines:

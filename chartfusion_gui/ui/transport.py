@@ -1,19 +1,38 @@
 """Play, pause, speed and seek."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QStyle
 
 from chartfusion_gui.drawing import palette, phrases
 from chartfusion_gui.pipeline.player import Player
+from chartfusion_gui.stereo.pairing import Timeline
 from chartfusion_gui.ui import theme
+from chartfusion_gui.ui.background import Background
 
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
 _TICKS_A_SECOND = 10
 
 
 class _Timeline(QSlider):
-    """A click goes straight to that moment."""
+    """A click goes straight to that moment. `gaps` are shares of its length with no stereo pair."""
+
+    gaps: Sequence[tuple[float, float]] = ()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            for start, end in self.gaps:
+                left_px, width_px = (
+                    9 + start * (self.width() - 18),
+                    (end - start) * (self.width() - 18),
+                )
+                painter.fillRect(
+                    QRectF(left_px, self.height() / 2 + 6, max(width_px, 2), 3), palette.CAUTION
+                )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setSliderPosition(
@@ -55,6 +74,18 @@ class Transport(theme.Bar):
             self.row.addWidget(theme.button("Earlier  [", lambda: self.nudge(-0.1)))
             self.row.addWidget(self.offset)
             self.row.addWidget(theme.button("]  Later", lambda: self.nudge(0.1)))
+
+        if player.voyage.cameras and (footage := player.voyage.cameras[0].footage).right:
+            Background(
+                self, "Finding gaps", footage.timeline, self._show_gaps, self.timeline.setToolTip
+            )
+
+    def _show_gaps(self, timeline: Timeline | None) -> None:
+        if timeline and (gaps_s := timeline.gaps_s(timeline.paired_s)):
+            start_s, end_s = self._player.span_s
+            self.timeline.gaps = ((np.array(gaps_s) - start_s) / (end_s - start_s)).tolist()
+            self.timeline.setToolTip("Underlined where there is no stereo pair")
+            self.timeline.update()
 
     def toggle(self) -> None:
         self._player.pause() if self._player.playing else self._player.play()

@@ -179,6 +179,10 @@ class Footage:
         else:
             yield from frames
 
+    def frame_at(self, time_s: float) -> Frame | None:
+        """The first at or after `time_s`."""
+        return next((frame for frame in self.frames(time_s) if frame.time_s >= time_s), None)
+
     def _own_frames(self, from_s: float) -> Iterator[Frame]:
         latest_s = float("-inf")
         for clip in self.clips:
