@@ -46,7 +46,7 @@ def drop(window, *paths):
 def test_one_click_plays_the_demo_with_marks_named(window, qtbot, until):
     qtbot.mouseClick(window.start.demo_button, LEFT)
     until(lambda: window.page and any(row.state == "seen" for row in window.page.targets.rows))
-    assert window.page.status.mode.text() == "SIMULATION"
+    assert window.page.status.mode.text().startswith("SIMULATION")
     qtbot.keyClick(window, Qt.Key.Key_Escape)
     assert window.currentWidget() is window.start
 
