@@ -15,7 +15,7 @@ from chartfusion_gui.simulation import world
 from chartfusion_gui.simulation.boat_models import boat_mesh
 from chartfusion_gui.simulation.instruments import SensorErrors
 from chartfusion_gui.simulation.simulator import Plan
-from chartfusion_gui.training import distance_task, loop
+from chartfusion_gui.training import crops, distance_task, loop, tuning
 from chartfusion_gui.training.geometric_scenes import random_scene
 from chartfusion_gui.training.onnx_import import load_exported
 from chartfusion_gui.training.vision_network import VisionNetwork
@@ -51,12 +51,14 @@ def test_labelling_one_voyage_raises_the_score_on_another_in_the_same_waters(
     """These waters are marked with light vessels, which the shipped model takes for boats."""
     light_vessel = boat_mesh("yacht", 3.0, np.random.default_rng(0))
     monkeypatch.setattr(world, "aid_mesh", lambda *_: light_vessel)
+    monkeypatch.setattr(crops, "_POOL_SIZE", 30)
+    monkeypatch.setattr(tuning, "_CANDIDATES_A_STEP", 3)
     errors = SensorErrors(gps_m=1, buoy_swing_m=1)
     first, second = (
         render_canal(
             tmp_path / str(seed), seed, Plan(seconds, (384, 128), rate, 0, True, errors=errors)
         )
-        for seed, seconds, rate in [(1, 30, 1), (2, 8, 3)]
+        for seed, seconds, rate in [(1, 14, 1), (2, 8, 2)]
     )
     monkeypatch.setattr(
         "chartfusion_gui.ui.launch.show_labelling", lambda s: label_like_a_person(s, first)

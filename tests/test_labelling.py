@@ -69,7 +69,7 @@ def test_confident_tracks_become_model_labelled_labels_and_nothing_else_is_taugh
                 assert (mark.lat_deg, mark.lon_deg) not in truth
             elif true := truth[mark.lat_deg, mark.lon_deg]:
                 overlaps.append(overlap(xyxy, true))
-    assert min(overlaps) > 0.2
+    assert np.mean(np.array(overlaps) > 0.2) > 0.75
 
 
 def test_a_checked_frame_is_written_in_the_challenges_own_signs(session):

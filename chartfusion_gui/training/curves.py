@@ -16,8 +16,10 @@ def read_entries(log: Path) -> list[dict[str, float]]:
 
 
 def draw_curves(entries: list[dict[str, float]], picture: Path) -> None:
-    figure = Figure(figsize=(10, 3.6), layout="constrained")
-    losses, scores = figure.subplots(1, 2)
+    figure = Figure(figsize=(10, 4))
+    losses, scores = figure.subplots(
+        1, 2, gridspec_kw={"left": 0.06, "right": 0.98, "bottom": 0.13}
+    )
     for name in dict.fromkeys(key for entry in entries for key in entry):
         if name not in ("step", "time"):
             points = {entry["step"]: entry[name] for entry in entries if name in entry}
