@@ -38,6 +38,7 @@ def run_benchmarks() -> dict[str, float | None]:
         measurements: list[Callable[[], Mapping[str, float | None]]] = [
             partial(fusion.time_fusion, baseline, voyages),
             stereo.time_stereo,
+            partial(stereo.time_traffic, stereo.render_harbour(Path(scratch, "harbour"))),
             partial(window.time_replay, large),
             partial(window.time_live, live, "live_quiet", ais_targets=0, attitude_hz=10),
             partial(window.time_live, live, "live_busy", ais_targets=300, attitude_hz=50),

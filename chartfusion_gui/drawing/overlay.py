@@ -160,7 +160,7 @@ def _labels(
         width_px = _SYMBOL_PX + 20 + max(words_px, small.horizontalAdvance(longest))
         if (
             len(worded) < _MOST_WORDED
-            and sum(w + _GAP_PX for _, w in worded) + width_px < 0.7 * row_px
+            and sum(w + _GAP_PX for _, w in worded) + width_px < 0.85 * row_px
         ):
             worded.append((target, width_px))
         elif isinstance(target.thing, Mark) and (len(symbols) + 1) * (_TILE_PX + _GAP_PX) < row_px:

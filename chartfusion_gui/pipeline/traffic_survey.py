@@ -16,7 +16,7 @@ from chartfusion_gui.traffic.tracker import SURE_SCORE
 from chartfusion_gui.vision.detections import VESSEL, Detections
 from chartfusion_gui.vision.detector import Detector
 
-_AID_FROM, _ON_AID_IOU, _ON_TRACK_IOU = 0.6, 0.4, 0.3
+_ON_AID_IOU, _ON_TRACK_IOU = 0.4, 0.3
 _INSPECTED_FROM = 0.8 * SURE_SCORE
 _INSPECTIONS, _FIRST_INSPECTIONS = 3, 10
 _SLOW_FROM_S = 1.0
@@ -37,7 +37,7 @@ def surveyed_traffic(
     if survey and (pose := situation.pose(frame.time_s, frame.size_px, survey.delay_s)):
         placing = placed(survey, survey.tracks, pose, situation.chart, True)
         eye, view = placing.eye, placing.queries.view if placing.queries is not None else view
-        aids = survey.tracks.xyxy[survey.tracks.things.scores > _AID_FROM]
+        aids = np.reshape([*placing.seen.values()], (-1, 4))
         found = found[boxes.iou(found.xyxy, aids).max(axis=1, initial=0) <= _ON_AID_IOU]
     at = viewpoint(situation, frame.time_s, outlook.own, frame.size_px, (eye, view), survey)
     right_view = at.steady

@@ -19,7 +19,7 @@ SHOWN_BELIEF, _FULL_BELIEF = 1.0, 4.0
 _KEPT_FOR_S = 40.0
 _WORST_COST, _FOLLOWED_COST = 18.0, 11.0
 _LOOKS_SIGMA = 0.035
-_INSIDE_SHARE = 0.6
+_INSIDE_SHARE, _SAME_BOAT_IOU = 0.6, 0.7
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class Tracking:
             in_view = boxes.areas(boxes.clipped(track.xyxy, lens.width_px, lens.height_px)) > 0
             if track.belief > 0 and in_view:
                 kept.append(track)
+        kept = [track for track in kept if not _is_double(track, kept, at)]
         for row, seen in sorted(enumerate(measurements), key=lambda pair: -pair[1].score):
             unused = seen.score >= SURE_SCORE and row not in pairs.values()
             if unused and not _repeats(seen, kept, at, step_s):
@@ -67,6 +68,19 @@ def _weight(step_s: float) -> float:
 
 def _evidence(score: float, step_s: float) -> float:
     return _weight(step_s) * float(np.interp(score / SURE_SCORE, [0, 0.75, 1.3], [-0.35, 0, 1]))
+
+
+def _is_double(track: Track, tracks: Sequence[Track], at: Viewpoint) -> bool:
+    """Whether an older track has just been found on the same box, moving the same way."""
+    return any(
+        older.number < track.number
+        and older.seen_s == track.seen_s == at.time_s
+        and boxes.iou(older.xyxy[None], track.xyxy[None])[0, 0] > _SAME_BOAT_IOU
+        and older.speed_px is not None
+        and track.speed_px is not None
+        and abs(older.speed_px[0] - track.speed_px[0]) < 2 + 0.1 * abs(older.speed_px[0])
+        for older in tracks
+    )
 
 
 def _repeats(seen: Measurement, tracks: Sequence[Track], at: Viewpoint, step_s: float) -> bool:
@@ -136,7 +150,7 @@ def _cost(track: Track, covered: bool, seen: Measurement, at: Viewpoint, step_s:
     wander_px = (
         0.5 * size_px[0]
         if track.speed_px is None
-        else 0.01 * size_px[0] + 0.1 * abs(speed_px) * (1 + track.speed_doubt_s / 4)
+        else 0.01 * size_px[0] + 0.1 * abs(speed_px) * (1 if track.paced else 3)
     )
     sigma_px = math.hypot(0.15 * size_px[0], wander_px * guessed_s)
     if across_px > 4 * sigma_px:

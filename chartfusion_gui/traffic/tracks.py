@@ -13,6 +13,7 @@ from chartfusion_gui.traffic.measurements import Measurement, Nearness
 from chartfusion_gui.traffic.viewpoint import Viewpoint, turned_boxes
 
 _BOX_SETTLES_S, _SPEED_SETTLES_S, _LOOKS_SETTLE_S = 1.2, 1.0, 6.0
+_LARGE_SHARE, _SHRINKS_SHARE = 0.25, 0.2
 _RANGE_LASTS_S = 12.0
 # Ranges refused for this long, and at least three, mean that the filter is what is wrong.
 _REFUSED_FOR_S = 1.5
@@ -33,8 +34,8 @@ class Ranged:
 @dataclass(frozen=True)
 class Track:
     """As of the tracker's last step. It was last found at `seen_s`, and by the detector at
-    `detected_s`. `belief` grows with confident detections and shrinks with misses. `speed_doubt_s`
-    is how long it has been in plain view without its motion being matched in the pixels.
+    `detected_s`. `belief` grows with confident detections and shrinks with misses. It is `paced`
+    once its motion has been matched in the pixels, and not only guessed from its boxes.
     """
 
     number: int
@@ -46,13 +47,15 @@ class Track:
     appearance: Array
     belief: float
     ranged: Ranged | None = None
-    speed_doubt_s: float = 0.0
+    paced: bool = False
 
     @classmethod
     def first(cls, number: int, seen: Measurement, at: Viewpoint, belief: float) -> "Track":
         now_s = at.time_s
         track = cls(number, now_s, now_s, now_s, seen.xyxy, seen.speed_px, seen.appearance, belief)
-        return replace(track, ranged=track._ranged_by(seen, at, 1.0))
+        return replace(
+            track, ranged=track._ranged_by(seen, at, 1.0), paced=seen.speed_px is not None
+        )
 
     def predicted(self, then: Viewpoint, now: Viewpoint) -> "Track":
         seconds, ranged = now.time_s - then.time_s, self.ranged
@@ -75,13 +78,12 @@ class Track:
         known_px = np.zeros(2) if self.speed_px is None else self.speed_px
         off_px = boxes.centres(seen.xyxy) - boxes.centres(self.xyxy)
         trust = 0.25 if covered else 1.0
-        doubt_s = self.speed_doubt_s + since_s * (not covered)
-        if seen.speed_px is not None and self.moves_as(seen, at, step_s):
-            change_px = seen.speed_px - known_px
-            share = 1 - math.exp(-(since_s + self.speed_doubt_s) / _SPEED_SETTLES_S) * (
-                self.speed_px is not None
-            )
-            speed_px, moved_px, doubt_s = known_px + share * change_px, change_px * step_s, 0.0
+        change_px = np.zeros(2) if seen.speed_px is None else seen.speed_px - known_px
+        # A sudden change of speed is believed only if the box has moved as it says.
+        borne_out = not covered and abs(off_px[0] - change_px[0] * since_s) < abs(off_px[0]) / 2
+        if paced := borne_out or self.moves_as(seen, at, step_s):
+            share = 1 - math.exp(-since_s / _SPEED_SETTLES_S) * (self.paced and not borne_out)
+            speed_px, moved_px = known_px + share * change_px, change_px * step_s
         elif self.speed_px is None:
             speed_px, moved_px = off_px / (since_s + 0.2) * (1, 0.3), off_px
         else:
@@ -90,15 +92,19 @@ class Track:
         expected = self.xyxy + np.tile(moved_px, 2)
         box_share = 1 - math.exp(-since_s / _BOX_SETTLES_S)
         box_share = max(box_share * trust, since_s / (at.time_s - self.born_s + since_s))
+        # Of a boat that fills much of the picture, the detector boxes now one part and now another.
+        large = boxes.sizes(self.xyxy)[0] > _LARGE_SHARE * at.view.lens.width_px
+        inwards = (seen.xyxy - expected) * (1, 1, -1, -1) > 0
+        edge_shares = box_share * bool(seen.score) * np.where(inwards & large, _SHRINKS_SHARE, 1)
         looks_share = (1 - math.exp(-since_s / _LOOKS_SETTLE_S)) * trust**2
         looks = self.appearance + looks_share * (seen.appearance - self.appearance)
         return replace(
             self,
             seen_s=at.time_s,
             detected_s=at.time_s if seen.score else self.detected_s,
-            xyxy=expected + box_share * bool(seen.score) * (seen.xyxy - expected),
+            xyxy=expected + edge_shares * (seen.xyxy - expected),
             speed_px=speed_px,
-            speed_doubt_s=doubt_s,
+            paced=paced or self.paced,
             appearance=looks / max(float(np.linalg.norm(looks)), 1e-9),
             ranged=self._ranged_by(replace(seen, whole=seen.whole and not covered), at, since_s),
         )
@@ -115,7 +121,7 @@ class Track:
             return 1.0
         width_px, speed_px = float(boxes.sizes(self.xyxy)[0]), float(self.speed_px[0])
         sigma_px = 0.02 * width_px + 0.12 * abs(speed_px) + 1 / step_s
-        return (float(seen.speed_px[0] - speed_px) / sigma_px / (1 + self.speed_doubt_s / 3)) ** 2
+        return (float(seen.speed_px[0] - speed_px) / sigma_px / (1 if self.paced else 3)) ** 2
 
     def misfit(self, nearness: Nearness | None, at: Viewpoint) -> float:
         """How badly a range suits this track, as a squared Mahalanobis distance."""

@@ -270,6 +270,7 @@ class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
             sides_m = at_m + np.outer((1, -1), (size_m[0] / 2 + 14 * pixel_m, 0))
             sides = boxes.from_centres(sides_m, size_m)
             crowding = boxes.intersections(sides, taken_m).sum(axis=1)
+            crowding += np.abs(sides[:, ::2]).max(axis=1) > self.width() / 2 * pixel_m
             side = int(crowding.argmin())
             if unused and (crowding[side] == 0 or thing == selected):
                 text = unused.pop()

@@ -33,7 +33,7 @@ class VesselCard(theme.Bar):
             theme.label(size_px=13, wrap=True),
         )
         self.find_button = theme.button("Find again (V)", self.find_again)
-        self.plots_button = theme.button("Plots (T)", self.open_plots)
+        self.plots_button = theme.button("Plots (P)", self.open_plots)
         column, row = QVBoxLayout(self), QHBoxLayout()
         column.setSpacing(4)
         column.addWidget(self.title)

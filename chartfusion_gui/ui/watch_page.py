@@ -85,7 +85,7 @@ class WatchPage(QWidget):
                 "D": self.survey.open_reports,
                 "V": self.card.find_again,
                 "Shift+V": self._choose_pictures,
-                "T": self.card.open_plots,
+                "P": self.card.open_plots,
                 "Down": lambda: self.targets.step(1),
                 "Up": lambda: self.targets.step(-1),
                 "+": lambda: self._zoom(-1),

@@ -116,7 +116,9 @@ def _packet_times_s(path: Path) -> Iterator[float]:
     with av.open(path) as container:
         for packet in container.demux(container.streams.video[0]):
             if packet.size and packet.time_base:
-                yield float((packet.pts or packet.dts or 0) * packet.time_base)
+                yield float(
+                    ((packet.dts or 0) if packet.pts is None else packet.pts) * packet.time_base
+                )
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,8 @@ class RigDialog(QDialog):
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._refresh)
         self._timer.start()
+        self.destroyed.connect(self._worker.ask_to_stop)
+        self._refresh()
 
     def _lay_out(self) -> None:
         column, top, bottom = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
@@ -209,3 +211,4 @@ class RigDialog(QDialog):
         if result != QDialog.DialogCode.Accepted:
             self._step.change_mount(self._before)
         super().done(result)
+        self.deleteLater()
