@@ -15,6 +15,7 @@ from chartfusion_gui.traffic.lookout import Traffic
 from chartfusion_gui.traffic.tracker import SURE_SCORE
 from chartfusion_gui.vision.detections import VESSEL, Detections
 from chartfusion_gui.vision.detector import Detector
+from chartfusion_gui.vision.large_boats import with_large_boats_whole
 
 _ON_AID_IOU, _ON_TRACK_IOU = 0.4, 0.3
 _INSPECTED_FROM = 0.8 * SURE_SCORE
@@ -49,6 +50,7 @@ def surveyed_traffic(
     )
     hurried = tracking is not None and at.time_s - tracking.at.time_s < _SLOW_FROM_S
     found = _inspected(found, frame, np.reshape(expected, (-1, 4)), detector, hurried)
+    found = with_large_boats_whole(found, frame.pixels(), detector)
     reports = situation.instruments.ais.at(frame.time_s)
     return lookout_of(situation, outlook.own).step(before, frames, found, at, right_view, reports)
 

@@ -43,7 +43,8 @@ def object_mask(around: Array, xyxy: Array) -> Array:
 def by_sift(left: Array, right: Array, xyxy: Array, least_px: float = -3.0) -> Disparity | None:
     """SIFT features in the mask, the ratio and row tests, and the mean after a Hampel filter.
 
-    Disparities under `least_px` are taken for the background.
+    As in the paper, its error is the matches' scatter, and disparities under `least_px` are taken
+    for the background.
     """
     if not (corners := whole_pixels(xyxy, left)):
         return None
@@ -70,4 +71,4 @@ def by_sift(left: Array, right: Array, xyxy: Array, least_px: float = -3.0) -> D
         return None
     deviations_px = np.abs(values_px - np.median(values_px))
     kept_px = values_px[deviations_px <= _HAMPEL_DEVIATIONS * 1.4826 * np.median(deviations_px)]
-    return Disparity(float(kept_px.mean()), float(kept_px.std() / np.sqrt(len(kept_px))))
+    return Disparity(float(kept_px.mean()), float(kept_px.std()))

@@ -13,7 +13,6 @@ from chartfusion_gui.traffic.measurements import Measurement, Nearness
 from chartfusion_gui.traffic.viewpoint import Viewpoint, turned_boxes
 
 _BOX_SETTLES_S, _SPEED_SETTLES_S, _LOOKS_SETTLE_S = 1.2, 1.0, 6.0
-_LARGE_SHARE, _SHRINKS_SHARE = 0.25, 0.2
 _RANGE_LASTS_S = 12.0
 # Ranges refused for this long, and at least three, mean that the filter is what is wrong.
 _REFUSED_FOR_S = 1.5
@@ -92,17 +91,13 @@ class Track:
         expected = self.xyxy + np.tile(moved_px, 2)
         box_share = 1 - math.exp(-since_s / _BOX_SETTLES_S)
         box_share = max(box_share * trust, since_s / (at.time_s - self.born_s + since_s))
-        # Of a boat that fills much of the picture, the detector boxes now one part and now another.
-        large = boxes.sizes(self.xyxy)[0] > _LARGE_SHARE * at.view.lens.width_px
-        inwards = (seen.xyxy - expected) * (1, 1, -1, -1) > 0
-        edge_shares = box_share * bool(seen.score) * np.where(inwards & large, _SHRINKS_SHARE, 1)
         looks_share = (1 - math.exp(-since_s / _LOOKS_SETTLE_S)) * trust**2
         looks = self.appearance + looks_share * (seen.appearance - self.appearance)
         return replace(
             self,
             seen_s=at.time_s,
             detected_s=at.time_s if seen.score else self.detected_s,
-            xyxy=expected + edge_shares * (seen.xyxy - expected),
+            xyxy=expected + box_share * bool(seen.score) * (seen.xyxy - expected),
             speed_px=speed_px,
             paced=paced or self.paced,
             appearance=looks / max(float(np.linalg.norm(looks)), 1e-9),
