@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
 
 import cv2
 import numpy as np
@@ -17,7 +16,7 @@ from chartfusion_gui.labelling.sheet import Sheet, SheetBox
 from chartfusion_gui.labelling.store import Store
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.pipeline.stepping import scenes
-from chartfusion_gui.progress import with_progress
+from chartfusion_gui.progress import tell, with_progress
 from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.scene.scene import Scene
 from chartfusion_gui.sensors.video_frames import Frame
@@ -34,7 +33,8 @@ Labeller = Callable[[Sequence[Sheet]], Iterable[Sheet]]
 def voyage_name(voyage: Voyage) -> str:
     """Fit for file names, and different for two recordings that share a title."""
     title = re.sub(r"[^a-z0-9]+", "-", voyage.title.casefold()).strip("-")[:40]
-    return f"{title or 'voyage'}-{datetime.fromtimestamp(voyage.span_s[0], UTC):%y%m%d-%H%M%S}"
+    size_bytes = voyage.cameras[0].footage.clips[0].path.stat().st_size
+    return f"{title or 'voyage'}-{size_bytes % 0x10000:04x}"
 
 
 def add_voyage(store: Store, voyage: Voyage, every_s: float, labeller: Labeller) -> None:
@@ -43,6 +43,7 @@ def add_voyage(store: Store, voyage: Voyage, every_s: float, labeller: Labeller)
         raise UserError(f"{voyage.title} has no video to label.")
     name, situation = voyage_name(voyage), Situation.of(voyage)
     if store.chart(name).exists():
+        tell(f"The set has {voyage.title} already. Its frames are left as they are.")
         return
     stems, blanks = [], []
     for number, frame in with_progress(_spaced(voyage, every_s), "Taking frames"):
