@@ -195,9 +195,7 @@ def test_a_vessel_is_found_again_from_pictures_or_from_a_click(tmp_path):
     (scene, frame), later = moment(1), moment(28)
     x0, y0, x1, y1 = BOATS[1][0]
     (tmp_path / "Heron").mkdir()
-    cv2.imwrite(
-        tmp_path / "Heron/a.png", frame.pixels()[y0 - 40 : y1 + 40, max(0, x0 - 40) : x1 + 40]
-    )
+    cv2.imwrite(tmp_path / "Heron/a.png", frame.pixels()[y0 - 150 : y1 + 150, x0 - 150 : x1 + 150])
     clicked = Recogniser(Interest("Heron", key=scene.vessels[0].key))
     clicked.look(replace(scene, vessels=scene.vessels[:1]), frame)
     for recogniser in clicked, Recogniser(Interest.pictured_in(tmp_path / "Heron")):

@@ -14,7 +14,7 @@ NARROWEST_PX = 32
 # DINO tells a blurred picture from a sharp one, so each reference is also kept as if from afar.
 _REFERENCE_WIDTHS_PX = (224, 100, 56)
 # Of DINO's cosine, less what the colours differ by.
-_SAME_FROM = 0.76
+_SAME_FROM = 0.72
 _LOOKS_JUDGED, _MOST_REFERENCES = 3, 600
 
 
