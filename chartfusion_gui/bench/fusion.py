@@ -3,7 +3,6 @@ threads.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -12,7 +11,10 @@ import numpy as np
 
 from chartfusion_gui.bench.timing import milliseconds
 from chartfusion_gui.fusion.methods import load_method
+from chartfusion_gui.pipeline.analysis import Analyst, Slots
+from chartfusion_gui.pipeline.composing import compose
 from chartfusion_gui.pipeline.situation import Situation
+from chartfusion_gui.sensors.video_frames import Frame
 from chartfusion_gui.vision.runtime import open_session
 from chartfusion_gui.voyage.opening import open_voyage
 from chartfusion_gui.voyage.voyage import Voyage
@@ -31,21 +33,29 @@ def export_baseline(path: Path) -> None:
 
 
 def _our_steps(voyage: Voyage) -> list[Callable[[], object]]:
-    """For each decoded frame: the pose, the selection, cutting, both networks and decoding."""
-    model, situation = load_method(), Situation.of(voyage)
+    """For each decoded frame that is analysed, the whole way to its scene: the pose, cutting, the
+    networks, tracking, and the survey when that is due. They must be run in order.
+    """
+    analyst, situation = Analyst(load_method()), Situation.of(voyage)
+    footage, findings = voyage.cameras[0].footage, None
+    slots, frames = Slots(footage.start_s), list(footage.frames())
 
-    def step(time_s: float, size_px: tuple[int, int], pixels: np.ndarray) -> object:
-        queries = situation.outlook(time_s, size_px).queries
-        assert queries
-        nearest = {
-            name: getattr(queries, name)[:_QUERIES] for name in ("marks", "range_m", "bearing_deg")
-        }
-        return model.look(pixels, replace(queries, **nearest))
+    def step(frame: Frame, previous_s: float | None) -> object:
+        nonlocal findings
+        analysis = analyst.analyse(frame, situation)
+        if slots.surveys(frame.time_s, previous_s):
+            findings = analyst.survey(
+                None if previous_s is None else findings, frame, analysis, situation
+            )
+        return compose(situation, frame.time_s, frame.size_px, analysis, findings)
 
-    return [
-        partial(step, frame.time_s, frame.size_px, frame.pixels())
-        for frame in voyage.cameras[0].footage.frames()
+    previous = [None, *(frame.time_s for frame in frames)]
+    analysed = [
+        (f, t) for f, t in zip(frames, previous, strict=False) if slots.analyses(f.time_s, t)
     ]
+    for frame, _ in analysed:
+        frame.pixels()
+    return [partial(step, *pair) for pair in analysed]
 
 
 def _baseline_steps(baseline: Path, voyage: Voyage) -> list[Callable[[], object]]:
@@ -56,18 +66,21 @@ def _baseline_steps(baseline: Path, voyage: Voyage) -> list[Callable[[], object]
         "rgb": np.ascontiguousarray(rgb),
         "queries": np.full((1, _QUERIES, 2), 0.1, np.float32),
     }
-    return [partial(open_session(baseline).run, None, inputs)] * 2
+    return [partial(open_session(baseline).run, None, inputs)] * 3
 
 
 def time_fusion(baseline: Path, folders: dict[str, Path]) -> dict[str, float | None]:
-    """The methods take turns, so that a busy spell of the machine slows all alike."""
+    """The methods take turns, so that a busy spell of the machine slows all alike.
+
+    A first frame is timed once, with the loading that it causes, and is left out of the means.
+    """
     voyages = {name: open_voyage([path]) for name, path in folders.items()}
     steps = {f"fusion_{name}": _our_steps(voyage) for name, voyage in voyages.items()}
     if baseline.exists():
         steps["detr_540p"] = _baseline_steps(baseline, voyages["540p"])
     times = {f"{name}_first_ms": milliseconds(work[0]) for name, work in steps.items()}
     rounds = [
-        {name: mean(map(milliseconds, work)) for name, work in steps.items()}
+        {name: mean([milliseconds(step) for step in work][1:]) for name, work in steps.items()}
         for _ in range(_ROUNDS)
     ]
     times |= {f"{name}_ms": mean(timed[name] for timed in rounds) for name in steps}

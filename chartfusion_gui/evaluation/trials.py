@@ -29,11 +29,12 @@ from chartfusion_gui.simulation.simulator import Plan, simulate
 from chartfusion_gui.voyage.manifest import MANIFEST_FILE
 from chartfusion_gui.voyage.opening import open_voyage
 
-Layout = Literal["crowded", "even", "beacons", "smooth"]
+Layout = Literal["crowded", "even", "sparse", "beacons", "smooth"]
 # Seconds, and frames a second. The survey takes two frames a second, so more would change little.
 _FILMED: dict[Layout, tuple[float, int]] = {
     "crowded": (90, 2),
-    "even": (90, 2),
+    "even": (60, 2),
+    "sparse": (90, 2),
     "beacons": (20.5, 2),
     "smooth": (5, 15),
 }
@@ -78,6 +79,10 @@ TRIALS = (
     ),
     Trial("Two beacons, compass 8° out", Mishaps(heading_bias_deg=8), "beacons"),
     Trial("15 frames a second", _USUAL, "smooth"),
+    Trial("Noisy compass: 1.5°, once a second", replace(_USUAL, noise_deg=1.5)),
+    Trial("Few marks, compass 3° out", _USUAL, "sparse"),
+    Trial("Few marks, all four", _ALL, "sparse"),
+    Trial("Few marks, no compass or IMU", Mishaps(imu=False, compass=False), "sparse"),
 )
 
 
@@ -136,7 +141,9 @@ def runs_of(
 
 def _passage(layout: Layout, rng: np.random.Generator) -> Passage:
     even = layout == "even"
-    passage = invented_passage(_FILMED["crowded"][0], rng, (200, 200) if even else (130, 220), even)
+    passage = invented_passage(_FILMED[layout][0], rng, (200, 200) if even else (130, 220), even)
+    if layout == "sparse":
+        return replace(passage, chart=replace(passage.chart, marks=passage.chart.marks[::5]))
     if layout != "beacons":
         return passage
     beacons = []

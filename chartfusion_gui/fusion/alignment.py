@@ -21,7 +21,7 @@ from chartfusion_gui.settings.boat import Learnt
 
 # Beyond these, something is wrong that a correction should not hide.
 _BOUNDS = np.array([25.0, 15.0, 15.0, 0.6, 1.0, 1.2])
-_SETTLED = {YAW: 0.6, PITCH: 0.4, ROLL: 0.5, ZOOM: 0.02}
+_SETTLED = {YAW: 0.8, PITCH: 0.4, ROLL: 0.5, ZOOM: 0.02}
 
 
 def within_bounds(belief: Belief) -> bool:

@@ -6,7 +6,8 @@ learns can have come from a wrong position or a wrong name.
 """
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +24,10 @@ from chartfusion_gui.settings.boat import Learnt
 # its box below its waterline, in standard deviations.
 YAW, PITCH, ROLL, ZOOM, DELAY, RISE = LASTING = range(6)
 YAW_SWAY, PITCH_SWAY, ROLL_SWAY, SHORE_LIFT, SHORE_SLOPE = range(6, 11)
-SHARED = 11
+# What the GPS's velocity lacks, east and north, in metres a second.
+SLIP = slice(11, 13)
+SHARED = 13
+AIM_SWAYS = slice(YAW_SWAY, ROLL_SWAY + 1)
 _EACH = 3
 BEARINGS, NEARNESSES, SAGS = (np.s_[SHARED + i :: _EACH] for i in range(_EACH))
 # Nearness is this over the range. Parallax and the waterline's dip are both linear in it.
@@ -32,10 +36,14 @@ _FARTHEST_M = 4000.0
 # How fast each lasting error may change, per root second.
 _CREEP = np.array([0.008, 0.003, 0.003, 0.0003, 0.0003, 0.002])
 _CRAB_CREEP_DEG = 0.15
-_LENS_CREEP = 0.004
+_LENS_CREEP, _LENS_SETTLES_S = 0.016, 25.0
+_USUAL_SLIP_MPS = 0.03
+_HARDEST_MPS2 = 3.0
+_STARTING_S = 10.0
+_RESTLESSNESS_FOLLOWS = 0.12
 # A cheap compass's error depends on the heading: a quarter turn may change it by a degree.
 _DEVIATION_PER_ROOT_DEG = 0.1
-_SAG_PX, _SAG_M, _SAG_LASTS_S = 0.5, 0.12, 30.0
+_SAG_LASTS_S = 30.0
 _OUTLIER_SIGMAS = 3.0
 
 
@@ -43,7 +51,7 @@ def prior_sigmas(pose: Pose) -> Array:
     """Of the lasting errors, before anything is seen."""
     mount, learnt = pose.mount, pose.mount.learnt is not None
     guessed = not (mount.aligned or learnt)
-    yaw_deg = math.hypot(4.0 if pose.has_compass else 8.0, 4.0 * guessed)
+    yaw_deg = math.hypot(5.0 if pose.has_compass else 8.0, 4.0 * guessed)
     tilt_deg = 3.5 if guessed else 0.5
     zoom = 0.02 if learnt else 0.03 if mount.lens_known else 0.22
     return np.array([yaw_deg, tilt_deg, tilt_deg, zoom, 0.15, 0.45 if guessed else 0.2])
@@ -58,6 +66,7 @@ def _sways(pose: Pose) -> tuple[Array, Array]:
         (5.0, 4.0) if pose.own.roll_deg is None else sensed,
         (1.0, 40.0),
         (1.0, 40.0),
+        *[(_USUAL_SLIP_MPS, 300.0)] * 2,
     ]
     sigmas, lasts_s = np.array(sways).T
     return sigmas, lasts_s
@@ -65,9 +74,18 @@ def _sways(pose: Pose) -> tuple[Array, Array]:
 
 @dataclass(frozen=True, eq=False)
 class Belief:
+    """`sag_deg` is the standard deviation of each thing's sag.
+
+    `restless_deg` is how far the instruments' yaw, pitch and roll have lately been found to
+    stray between looks. Cheap ones are far noisier than good ones, and no setting says which.
+    """
+
     pose: Pose
     mean: Array
     covariance: Array
+    sag_deg: Array = field(default_factory=lambda: np.empty(0))
+    restless_deg: Array = field(default_factory=lambda: np.zeros(3))
+    watched_s: float = 0.0
 
     @classmethod
     def starting(cls, pose: Pose) -> "Belief":
@@ -78,6 +96,11 @@ class Belief:
 
     def __len__(self) -> int:
         return (len(self.mean) - SHARED) // _EACH
+
+    @property
+    def is_starting(self) -> bool:
+        """Surprises are then more likely its own than the instruments'."""
+        return self.watched_s < _STARTING_S
 
     @property
     def bearing_deg(self) -> Array:
@@ -91,12 +114,8 @@ class Belief:
     def foot_deg(self) -> Array:
         """Of the box, which a reflection or a wave may put a little off the waterline."""
         return np.asarray(
-            elevation_deg(self.range_m, -self.view.height_m) - self.mean[SAGS] * self._sag_deg
+            elevation_deg(self.range_m, -self.view.height_m) - self.mean[SAGS] * self.sag_deg
         )
-
-    @cached_property
-    def _sag_deg(self) -> Array:
-        return np.asarray(np.degrees(_SAG_PX / self.view.lens.focal_px + _SAG_M / self.range_m))
 
     @cached_property
     def range_share(self) -> Array:
@@ -110,7 +129,7 @@ class Belief:
     def _aiming(self) -> Array:
         """How the view's yaw, pitch and roll depend on the state, shape (3, SHARED)."""
         effects = np.zeros((3, SHARED))
-        effects[:, YAW : ROLL + 1] = effects[:, YAW_SWAY : ROLL_SWAY + 1] = np.eye(3)
+        effects[:, YAW : ROLL + 1] = effects[:, AIM_SWAYS] = np.eye(3)
         effects[:, DELAY] = -self.pose.turning_dps
         return effects
 
@@ -142,7 +161,7 @@ class Belief:
         effects[0, :, :SHARED] = -yaw
         effects[0, :, ZOOM] = np.degrees(sin * cos)
         bearings, nearnesses, sags = states_of(things).T
-        effects[0, things, bearings], effects[1, things, sags] = 1, -self._sag_deg
+        effects[0, things, bearings], effects[1, things, sags] = 1, -self.sag_deg
         effects[1, :, :SHARED] = np.outer(sin, roll) - np.outer(cos, pitch)
         effects[1, :, ZOOM] = self.foot_deg * cos**2 - self.view.attitude.pitch_deg * cos
         slope = self.view.height_m / self.range_m
@@ -158,9 +177,17 @@ class Belief:
         noise = np.r_[_CREEP**2 * passed_s, sigmas**2 * (1 - kept**2), np.zeros(_EACH * len(self))]
         noise[YAW] += (not pose.has_compass) * _CRAB_CREEP_DEG**2 * passed_s
         # While the lens is far from what was thought, the linear model is wrong about it.
-        noise[ZOOM] += (not pose.mount.lens_known) * _LENS_CREEP**2 * passed_s
+        noise[ZOOM] += (
+            (not (pose.mount.lens_known or pose.mount.learnt))
+            * passed_s
+            * (_LENS_CREEP / (1 + self.watched_s / _LENS_SETTLES_S)) ** 2
+        )
         turned_deg = wrap_deg(pose.view.attitude.yaw_deg - before.view.attitude.yaw_deg)
-        noise[YAW_SWAY] += _DEVIATION_PER_ROOT_DEG**2 * abs(turned_deg)
+        # Yawing in waves is no change of heading.
+        noise[YAW] += _DEVIATION_PER_ROOT_DEG**2 * max(
+            abs(turned_deg) - 0.6 - 2 * self.restless_deg[0], 0
+        )
+        noise[AIM_SWAYS] = np.maximum(noise[AIM_SWAYS], 1.5 * self.restless_deg**2)
         mean, change = self.mean.copy(), np.eye(len(self.mean))
         mean[YAW_SWAY:SHARED] *= kept
         change[YAW_SWAY:SHARED, YAW_SWAY:SHARED] *= kept
@@ -169,7 +196,7 @@ class Belief:
         change[SAGS, SAGS] *= sag_kept
         noise[SAGS] = 1 - sag_kept**2
 
-        velocity_mps = (before.velocity_mps + pose.velocity_mps) / 2
+        velocity_mps = (before.velocity_mps + pose.velocity_mps) / 2 + self.mean[SLIP]
         run_m = velocity_mps * passed_s + pose.lever_m - before.lever_m
         places_m = east_north_m(self.range_m, self.bearing_deg) - run_m
         range_m, bearing_deg = polar(places_m)
@@ -178,6 +205,7 @@ class Belief:
         steps = state_from_place @ np.linalg.inv(polar_effects(self.range_m, self.bearing_deg))
         rows = states_of(np.arange(len(self)))[:, :2]
         change[rows[:, :, None], rows[:, None]] = steps
+        change[rows.ravel(), SLIP] = -state_from_place.reshape(-1, 2) * passed_s
         covariance = change @ self.covariance @ change.T
         noise[rows.ravel()] = (
             (state_from_place**2).sum(axis=2) * roaming_m[:, None] ** 2
@@ -185,9 +213,18 @@ class Belief:
         # An error in our own run moves every thing together.
         swerve_mps = np.hypot(*(pose.velocity_mps - before.velocity_mps))
         run_variance = (0.06 + 0.015 * np.hypot(*velocity_mps) + 0.3 * swerve_mps) ** 2 * passed_s
+        # No boat changes its velocity this quickly, so the receiver is in doubt.
+        noise[SLIP] += max(swerve_mps - _HARDEST_MPS2 * max(passed_s, 0.4), 0) ** 2
         stacked = state_from_place.reshape(-1, 2)
         covariance[np.ix_(rows.ravel(), rows.ravel())] += run_variance * stacked @ stacked.T
-        return Belief(pose, mean, covariance + np.diag(noise))
+        return Belief(
+            pose,
+            mean,
+            covariance + np.diag(noise),
+            self.sag_deg,
+            self.restless_deg,
+            self.watched_s + passed_s * bool(len(self)),
+        )
 
     def updated(self, effects: Array, gaps: Array, sigmas: Array) -> "Belief":
         """With readings that exceed what was expected by `gaps`. Wild ones count for less."""
@@ -198,13 +235,29 @@ class Belief:
         if (wildness > 1).any():
             noise = np.diag((sigmas * wildness.clip(min=1) ** 2) ** 2)
             mean, covariance = conditioned(self.mean, self.covariance, effects, gaps, noise)
-        return Belief(self.pose, mean, covariance)
+        return replace(self, mean=mean, covariance=covariance)
+
+    def settled_in(self) -> "Belief":
+        """With the present sways taken for lasting errors, roughly. The aim is the same."""
+        transfer = np.zeros((len(self.mean), 3))
+        transfer[YAW : ROLL + 1], transfer[AIM_SWAYS] = np.eye(3), -np.eye(3)
+        mean = self.mean + transfer @ self.mean[AIM_SWAYS]
+        return replace(self, mean=mean, covariance=self.covariance + transfer @ transfer.T)
+
+    def having_strayed(self, foreseen: "Belief") -> "Belief":
+        moved_deg = self.mean[AIM_SWAYS] - foreseen.mean[AIM_SWAYS]
+        variance = self.restless_deg**2
+        # One large jump may be a knock, so it counts for no more than a degree.
+        squared = np.minimum(moved_deg**2, 1 + 9 * variance)
+        return replace(
+            self, restless_deg=np.sqrt(variance + (squared - variance) * _RESTLESSNESS_FOLLOWS)
+        )
 
     def level_effects(self, shore_sigma_deg: float) -> Array:
         """How the waterline's lift and slope depend on the state, shape (2, state)."""
         effects = np.zeros((2, len(self.mean)))
         effects[:, :SHARED] = -self._aiming[1], self._aiming[2]
-        effects[:, SHORE_LIFT:SHARED] = shore_sigma_deg * np.eye(2)
+        effects[:, SHORE_LIFT : SHORE_SLOPE + 1] = shore_sigma_deg * np.eye(2)
         return effects
 
     def with_things(self, bearing_deg: Array, range_m: Array, range_share: float) -> "Belief":
@@ -214,17 +267,27 @@ class Belief:
             [np.full(len(range_m), 60.0), range_share * nearness, np.ones(len(range_m))]
         ).ravel()
         mean = np.r_[self.mean, np.column_stack([bearing_deg, nearness, 0 * nearness]).ravel()]
-        return Belief(self.pose, mean, block_diag(self.covariance, np.diag(sigmas**2)))
+        return replace(
+            self,
+            mean=mean,
+            covariance=block_diag(self.covariance, np.diag(sigmas**2)),
+            sag_deg=np.r_[self.sag_deg, 0 * nearness],
+        )
 
     def keeping(self, things: Array) -> "Belief":
         rows = np.r_[:SHARED, states_of(things).ravel()]
-        return Belief(self.pose, self.mean[rows], self.covariance[np.ix_(rows, rows)])
+        return replace(
+            self,
+            mean=self.mean[rows],
+            covariance=self.covariance[np.ix_(rows, rows)],
+            sag_deg=self.sag_deg[things],
+        )
 
-    def loosened(self, errors: list[int], sigma_deg: float) -> "Belief":
+    def loosened(self, errors: Sequence[int], sigma: float) -> "Belief":
         """With some of the errors unknown again, as after a knock."""
         covariance = self.covariance.copy()
-        covariance[errors, errors] += sigma_deg**2
-        return Belief(self.pose, self.mean, covariance)
+        covariance[list(errors), list(errors)] += sigma**2
+        return replace(self, covariance=covariance)
 
 
 def states_of(things: Array) -> Array:

@@ -1,8 +1,9 @@
 """Notices marks that are off station, missing or uncharted."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 import cv2
 import numpy as np
@@ -22,9 +23,13 @@ from chartfusion_gui.vision.cuts import warp
 # Within this of its charted place, a buoy is only swinging on its chain.
 ON_STATION_M = 45.0
 _MOVED_UP_TO_M = 300.0
-_PLAIN_PX = 16.0
+_KEPT_TO_M = 4000.0
+# A mark's absence counts from the first height, and is reported from the second.
+_PLAIN_PX, _UNMISSABLE_PX = 16.0, 24.0
+# Bare piles and white moorings are everywhere, and no chart shows them.
+_AID_COLOURS = [SEEN_COLOURS.index(name) for name in ("red", "green", "yellow")]
 _SURE_SCORE = 0.75
-_MOST_RANGE_SHARE = 0.12
+_MOST_RANGE_SHARE = 0.22
 _AID_HEIGHTS_M = (1.2, 15.0)
 _STRAY_FOR_S, _ABSENT_FOR_S = 4.0, 6.0
 # Nearer than this, an empty place is plain to see even if nothing else proves the visibility.
@@ -52,16 +57,18 @@ class Evidence:
 class ChartWatch:
     """`stray_s` and `absent_s` are how long the case against a thing or a mark has stood.
 
-    Marks that were `accounted` for on this approach cannot go missing.
+    Marks that were `accounted` for on this approach cannot go missing. Reports are dropped once
+    they are far astern.
     """
 
     reports: tuple[Discrepancy, ...] = ()
     stray_s: Mapping[int, float] = field(default_factory=dict)
     absent_s: Mapping[Mark, float] = field(default_factory=dict)
     accounted: frozenset[Mark] = frozenset()
+    next_number: int = 1
 
     def revised(self, now: Evidence, passed_s: float) -> "ChartWatch":
-        near = set(now.nearby.features)
+        near, serial = set(now.nearby.features), count(self.next_number)
         accounted = frozenset(self.accounted & near | _on_station(now))
         stray, absent = _strays(now), _absentees(now)
         numbers = now.tracks.things.number.tolist()
@@ -73,17 +80,23 @@ class ChartWatch:
         for mark, (step, _) in absent.items():
             absent_s[mark] = max(absent_s.get(mark, 0) + passed_s * step, 0)
 
-        reports = [r for r in self.reports if r.kind != "missing" or r.mark not in accounted]
+        reports = [r for r in self.reports if now.eye.range_m(r.position) < _KEPT_TO_M]
+        reports = [r for r in reports if r.kind != "missing" or r.mark not in accounted]
         for row in np.flatnonzero(stray > 0).tolist():
             if stray_s[numbers[row]] >= _STRAY_FOR_S:
-                _note_stray(reports, now, row)
+                _note_stray(reports, serial, now, row)
         for mark, (step, xyxy) in absent.items():
             is_new = mark not in accounted and all(mark != report.mark for report in reports)
-            if step > 0 and is_new and absent_s[mark] >= _ABSENT_FOR_S and now.vouched:
+            # Less is needed if it has turned up elsewhere.
+            if _moved_to(mark, reports) is None:
+                proven = absent_s[mark] >= _ABSENT_FOR_S and boxes.sizes(xyxy)[1] >= _UNMISSABLE_PX
+            else:
+                proven = absent_s[mark] >= _ABSENT_FOR_S / 3
+            if step > 0 and is_new and proven and now.vouched:
                 reports.append(
-                    _report(_next_number(reports), "missing", mark, mark.position, 0.0, now, xyxy)
+                    _report(next(serial), "missing", mark, mark.position, 0.0, now, xyxy)
                 )
-        return ChartWatch(_with_moves(reports), stray_s, absent_s, accounted)
+        return ChartWatch(_with_moves(reports), stray_s, absent_s, accounted, next(serial))
 
 
 def _apart_m(now: Evidence) -> Array:
@@ -109,7 +122,7 @@ def _apart_m(now: Evidence) -> Array:
 
 def _on_station(now: Evidence) -> set[Mark]:
     """Marks that have been named on something whose range bears that out."""
-    known = now.tracks.things.number[now.tracks.belief.range_share < _MOST_RANGE_SHARE].tolist()
+    known = now.tracks.things.number[now.tracks.belief.range_share < _MOST_RANGE_SHARE / 2].tolist()
     return {now.names.given[number] for number in known if number in now.names.given}
 
 
@@ -128,6 +141,7 @@ def _strays(now: Evidence) -> Array:
         & (belief.range_share < _MOST_RANGE_SHARE)
         & (tall_m > _AID_HEIGHTS_M[0])
         & (tall_m < _AID_HEIGHTS_M[1])
+        & (things.colours[:, _AID_COLOURS].max(axis=1) > 0.5)
         & ~named
         & (_apart_m(now).min(axis=1, initial=np.inf) > ON_STATION_M)
         & ~_behind(now.tracks.xyxy, now.vessels_xyxy)
@@ -138,7 +152,9 @@ def _strays(now: Evidence) -> Array:
 
 
 def _behind(xyxy: Array, vessels_xyxy: Array) -> Array:
-    return np.asarray((boxes.intersections(xyxy, vessels_xyxy) > 0).any(axis=1))
+    """A vessel whose waterline is well above a thing's lies beyond it."""
+    nearer = vessels_xyxy[:, 3] > (xyxy[:, 3] - 0.15 * boxes.sizes(xyxy)[:, 1])[:, None]
+    return np.asarray(((boxes.intersections(xyxy, vessels_xyxy) > 0) & nearer).any(axis=1))
 
 
 def _absentees(now: Evidence) -> dict[Mark, tuple[int, Array]]:
@@ -161,7 +177,7 @@ def _absentees(now: Evidence) -> dict[Mark, tuple[int, Array]]:
     if now.shores:
         plain &= queries.range_m < 0.9 * now.shores.towards(queries.bearing_deg)
     owners = [now.names.given.get(number) for number in things.number.tolist()]
-    close = (_apart_m(now) < ON_STATION_M) & (things.scores > 0.3)[:, None]
+    close = (_apart_m(now) < ON_STATION_M) & (things.scores > 0.15)[:, None]
     absent = {}
     for i in np.flatnonzero(plain).tolist():
         mark = queries.marks[i]
@@ -171,7 +187,7 @@ def _absentees(now: Evidence) -> dict[Mark, tuple[int, Array]]:
     return absent
 
 
-def _note_stray(reports: list[Discrepancy], now: Evidence, row: int) -> None:
+def _note_stray(reports: list[Discrepancy], serial: Iterator[int], now: Evidence, row: int) -> None:
     """Adds a report, or betters the one that is already about that place."""
     belief, colours = now.tracks.belief, now.tracks.things.colours[row]
     position = now.eye.moved(*east_north_m(belief.range_m[row], belief.bearing_deg[row]))
@@ -193,43 +209,33 @@ def _note_stray(reports: list[Discrepancy], now: Evidence, row: int) -> None:
             return
     reports.append(
         replace(
-            _report(
-                _next_number(reports), kind, None, position, sigma_m, now, now.tracks.xyxy[row]
-            ),
+            _report(next(serial), kind, None, position, sigma_m, now, now.tracks.xyxy[row]),
             colour=colour,
         )
     )
 
 
+def _moved_to(mark: Mark, reports: list[Discrepancy]) -> int | None:
+    """The row of the nearest uncharted aid that could be this mark, moved."""
+    if mark.structure == "beacon":
+        return None
+    alike = [
+        (report.position.range_m(mark.position), i)
+        for i, report in enumerate(reports)
+        if report.kind == "uncharted"
+        and colour_odds(colours_of([mark]), np.array([SEEN_COLOURS]) == report.colour)[0, 0] >= 0
+    ]
+    return min(alike)[1] if alike and min(alike)[0] < _MOVED_UP_TO_M else None
+
+
 def _with_moves(reports: list[Discrepancy]) -> tuple[Discrepancy, ...]:
     """A mark missing here, and one like it uncharted nearby, are one mark off station."""
     for gone in [report for report in reports if report.kind == "missing"]:
-        assert gone.mark
-        alike = [
-            (apart_m, i)
-            for i, report in enumerate(reports)
-            if report.kind == "uncharted"
-            and (apart_m := report.position.range_m(gone.position)) < _MOVED_UP_TO_M
-            and colour_odds(
-                colours_of([gone.mark]),
-                np.array([[name == report.colour for name in SEEN_COLOURS]]),
-            )[0, 0]
-            >= 0
-        ]
-        if alike and gone.mark.structure != "beacon":
-            i = min(alike)[1]
-            reports[i] = replace(
-                reports[i],
-                number=min(gone.number, reports[i].number),
-                kind="off station",
-                mark=gone.mark,
-            )
+        if gone.mark and (i := _moved_to(gone.mark, reports)) is not None:
+            number = min(gone.number, reports[i].number)
+            reports[i] = replace(reports[i], number=number, kind="off station", mark=gone.mark)
             reports.remove(gone)
     return tuple(reports)
-
-
-def _next_number(reports: list[Discrepancy]) -> int:
-    return 1 + max((report.number for report in reports), default=0)
 
 
 def _report(

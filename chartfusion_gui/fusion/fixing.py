@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,8 +18,10 @@ from chartfusion_gui.geometry.geodesy import east_north_m, polar
 from chartfusion_gui.scene.features import Mark, swing_m, typical_height_m
 from chartfusion_gui.scene.reports import Ellipse
 
-GPS_SIGMA_M = 6.0
+# What a receiver usually gives, and what it may give before anything is amiss.
+_USUAL_GPS_M, GPS_SIGMA_M = 3.0, 6.0
 UNKNOWN_M = 500.0
+_AS_BAD_AS_M = 20.0
 _MOST_OFFSET_M = 450.0
 _MOST_TRIALS = 48
 _SAME_OFFSET_M = 40.0
@@ -47,6 +49,13 @@ class Tie:
         variances, axes = np.linalg.eigh(self.covariance)
         short_m, long_m = (_ELLIPSE_95 * np.sqrt(variances)).tolist()
         return Ellipse(long_m, short_m, float(polar(axes[:, 1])[1] % 180))
+
+    @property
+    def gps_sigma_m(self) -> float:
+        """How good the GPS seems to be: as usual, unless this fix shows it to be worse."""
+        variances, axes = np.linalg.eigh(self.covariance)
+        excess = ((self.offset_m @ axes) ** 2 - 4 * variances).clip(0, _AS_BAD_AS_M**2)
+        return math.sqrt(_USUAL_GPS_M**2 + excess.max())
 
     @property
     def disagreement(self) -> float:
@@ -90,7 +99,7 @@ def tied(
             np.delete(part, surprise.argmax(), axis=0) for part in (rows, charted_m, swings_m)
         )
     return Tie(
-        Belief(belief.pose, after[:-2], covariance[:-2, :-2]),
+        replace(belief, mean=after[:-2], covariance=covariance[:-2, :-2]),
         after[-2:],
         covariance[-2:, -2:],
         rows,
@@ -147,7 +156,7 @@ def berths(tracks: Tracks, nearby: Nearby[Mark], held_m: Array) -> Berths:
     loose_m = np.hypot([swing_m(mark) for mark in nearby.features], 1.5 * GPS_SIGMA_M)
     own_deg = np.sqrt(np.diag(belief.covariance)[states_of(rows)[:, 0]])
     heading_deg = float(belief.aim_sigmas_deg[0])
-    turns = np.linspace(-2, 2, 7) if heading_deg > 1 else np.zeros(1)
+    turns = np.linspace(-3, 3, 9) if heading_deg > 1 else np.zeros(1)
     own_variance = (own_deg**2 - (len(turns) > 1) * 0.85 * heading_deg**2).clip(min=0.2**2)
     mark_m, mark_deg = polar(charted_m - offsets_m[:, None])
     mark_m = mark_m.clip(min=5)[:, None]
@@ -164,4 +173,4 @@ def berths(tracks: Tracks, nearby: Nearby[Mark], held_m: Array) -> Berths:
     ).max(axis=3)
     stray = np.log(_UNCHARTED_SHARE / things.scores[rows] ** 2)
     each = np.logaddexp(fits, stray).sum(axis=2)
-    return Berths(offsets_m, logsumexp(each - turns[:, None] ** 2 / 2, axis=0))
+    return Berths(offsets_m, logsumexp(each - turns[:, None] ** 2 / 3, axis=0))

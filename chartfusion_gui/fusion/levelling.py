@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chartfusion_gui.fusion.belief import SHARED, SHORE_LIFT, Belief
+from chartfusion_gui.fusion.belief import SHORE_LIFT, SHORE_SLOPE, Belief
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.geometry.geodesy import elevation_deg, horizon_dip_deg
@@ -15,6 +15,7 @@ _MAP_ERROR_DEG = 0.15
 # With no land on the chart, the edge may be anything from the horizon to a shore this near.
 _NEAR_SHORE_M = 500.0
 _GATE_SIGMAS = 4.0
+_SHORE = [SHORE_LIFT, SHORE_SLOPE]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ def levelled(belief: Belief, waterline_px: Array, shores: Shores | None) -> Beli
         _MAP_ERROR_DEG + math.degrees(math.atan2(view.height_m, shore_m))
     )
     gaps = tilt_deg(view, waterline_px, shores)
-    gaps -= effects[:, SHORE_LIFT:SHARED] @ belief.mean[SHORE_LIFT:SHARED]
+    gaps -= effects[:, _SHORE] @ belief.mean[_SHORE]
     # A short line says little of its slope.
     sigmas = _NOISE_DEG * np.array([1, 2]) * view.lens.width_px / np.ptp(waterline_px, axis=0).max()
     spread = np.diag(effects @ belief.covariance @ effects.T) + sigmas**2

@@ -6,7 +6,7 @@ import numpy as np
 
 from chartfusion_gui.fusion.matchers import Matcher, Matches, Pairer, Shot
 from chartfusion_gui.fusion.queries import Queries, angles_of
-from chartfusion_gui.fusion.tokens import GATE_SIGMAS
+from chartfusion_gui.fusion.tokens import GATE_SIGMAS, SIZE_SIGMA
 from chartfusion_gui.geometry.frames import Array, wrap_deg
 from chartfusion_gui.vision.detections import AID, Detections
 from chartfusion_gui.vision.detector import Detector
@@ -14,6 +14,7 @@ from chartfusion_gui.vision.detector import Detector
 # Taller than this, a mark is large enough for the overview to find.
 _BAND_TAKES_TO_PX = 90.0
 _TILT_SIGMAS = 2.5
+_INSPECTED_A_QUERY = 3
 
 
 @dataclass(frozen=True)
@@ -32,23 +33,25 @@ class FusionModel:
     ) -> tuple[Detections, Matches]:
         """Everything found, and the answer to each query. Matches index the aids among them.
 
-        In a still, only what might be a mark is kept, and all of that is inspected.
+        In a still, only what might be a mark is kept, and inspected.
         """
         found = self.detector.along_horizon(
             pixels, queries.view.horizon_px(), _where_to_look_px(queries)
         )
         if time_s is None:
-            found = self.detector.inspected(pixels, found[_within_reach(queries, found)])
+            most = _INSPECTED_A_QUERY * (1 + len(queries))
+            found = self.detector.inspected(pixels, found[_within_reach(queries, found)][:most])
         return found, self.matcher(queries, found.of_kind(AID), Shot(pixels, time_s))
 
 
 def _within_reach(queries: Queries, found: Detections) -> Array:
-    bearing_deg, foot_deg, _, _ = angles_of(queries.view, found.xyxy)
+    bearing_deg, foot_deg, height_deg, _ = angles_of(queries.view, found.xyxy)
     across = (
         wrap_deg(bearing_deg - queries.bearing_deg[:, None]) / queries.bearing_sigma_deg[:, None]
     )
     down = (foot_deg - queries.foot_deg[:, None]) / queries.foot_sigma_deg[:, None]
-    return np.asarray((np.hypot(across, down) < GATE_SIGMAS).any(axis=0))
+    larger = np.log(height_deg / queries.height_deg[:, None]) / SIZE_SIGMA
+    return np.asarray((across**2 + down**2 + larger**2 < GATE_SIGMAS**2).any(axis=0))
 
 
 def _where_to_look_px(queries: Queries) -> Array:

@@ -13,13 +13,16 @@ from chartfusion_gui.fusion.matchers import Pairer
 from chartfusion_gui.fusion.queries import Doubt, Queries
 from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry import boxes
-from chartfusion_gui.scene.features import Mark
+from chartfusion_gui.scene.features import Mark, typical_height_m
 from chartfusion_gui.vision.detections import AID, FAINTEST_SCORE, Detections
 
 # Marks a little too far to be named are asked after too, so that they explain what is theirs.
 ASKED_TO_M = 1.3 * SELECTION_RANGE_M
-_SETTLES_IN_S = 1.5
-_NAMED_FROM, _KEPT_FROM = 0.85, 0.55
+_LARGE_FROM_PX = 4.0
+_SETTLES_IN_S = 1.2
+# The smaller a mark should look, the surer its name must be: one speck is much like the next.
+_EXPECTED_PX, _NAMED_FROM = (3.8, 4.6, 8.5), (1.3, 0.96, 0.78)
+_BENEFIT_OF_DOUBT = 0.22
 _WORTH_KEEPING = 0.02
 
 
@@ -62,10 +65,19 @@ class Names:
             )
             chances[key] = chances.get(key, 0.0) + share * float(probability[query, column])
         given: dict[int, Mark] = {}
+        needs = dict(
+            zip(
+                queries.marks,
+                np.interp(queries.height_px, _EXPECTED_PX, _NAMED_FROM).tolist(),
+                strict=True,
+            )
+        )
         for (number, mark), chance in sorted(
             chances.items(), key=lambda item: (item[0][0] not in shown, -item[1])
         ):
-            needed = _KEPT_FROM if self.given.get(number) == mark else _NAMED_FROM
+            needed = needs.get(mark, _NAMED_FROM[-1]) - _BENEFIT_OF_DOUBT * (
+                self.given.get(number) == mark
+            )
             if chance >= needed and number not in given and mark not in given.values():
                 given[number] = mark
         return Names(given, chances)
@@ -74,7 +86,9 @@ class Names:
 def queries_for(tracks: Tracks, nearby: Nearby[Mark]) -> Queries:
     belief = tracks.belief
     view = belief.view
-    chosen = nearby.selected(view.attitude.yaw_deg, view.lens.field_of_view_deg, ASKED_TO_M)
+    chosen = nearby.selected(view.attitude.yaw_deg, view.lens.field_of_view_deg, math.inf)
+    tall_px = view.lens.focal_px * np.array([typical_height_m(mark) for mark in chosen.features])
+    chosen = chosen.where(chosen.range_m <= np.maximum(ASKED_TO_M, tall_px / _LARGE_FROM_PX))
     doubt = tracked_doubt(float(belief.aim_sigmas_deg[0]), math.sqrt(belief.covariance[ZOOM, ZOOM]))
     return Queries(view, doubt, chosen.features, chosen.range_m, chosen.bearing_deg)
 
@@ -82,7 +96,7 @@ def queries_for(tracks: Tracks, nearby: Nearby[Mark]) -> Queries:
 def tracked_doubt(heading_deg: float, focal_share: float) -> Doubt:
     """From the filter's own doubts, which are too hopeful to be taken bare."""
     return Doubt(
-        heading_deg=math.hypot(heading_deg, 0.5),
+        heading_deg=math.hypot(1.3 * heading_deg, 0.5),
         # The things' ranges stand in for their feet, so neither plays a part.
         tilt_deg=0.01,
         height_share=0.0,

@@ -8,14 +8,16 @@ import shapely
 
 from chartfusion_gui.chart.chart import Chart, Nearby
 from chartfusion_gui.fusion import alignment
-from chartfusion_gui.fusion.belief import DELAY, SHARED, YAW, YAW_SWAY, ZOOM
+from chartfusion_gui.fusion.belief import DELAY, SHARED, SLIP, YAW, YAW_SWAY, ZOOM
 from chartfusion_gui.fusion.discrepancies import ChartWatch, Evidence
-from chartfusion_gui.fusion.fixing import GPS_SIGMA_M, UNKNOWN_M, Tie, berths, tied
+from chartfusion_gui.fusion.fixing import UNKNOWN_M, Tie, berths, tied
+from chartfusion_gui.fusion.knocks import KnockWatch
 from chartfusion_gui.fusion.levelling import Shores
 from chartfusion_gui.fusion.looking import Look
 from chartfusion_gui.fusion.matchers import Pairer
 from chartfusion_gui.fusion.naming import Names
 from chartfusion_gui.fusion.pose import Pose
+from chartfusion_gui.fusion.slip import SlipWatch, freed, is_slipping
 from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.geometry.geodesy import Position
@@ -34,7 +36,8 @@ _LONGEST_STEP_S = 2.0
 _JUMP_M = 25.0
 _OFFSET_LASTS_S = 60.0
 # In log likelihood: how far another berth must lead to put the GPS in doubt, and to overrule it.
-_DOUBTED_FROM, _OVERRULED_FROM, _ALONE_BY = 4.0, 9.0, 3.0
+# One thing alone fits some mark from somewhere, and that must not be enough.
+_DOUBTED_FROM, _OVERRULED_FROM, _ALONE_BY = 7.0, 12.0, 3.0
 _DISAGREES_FROM_M, _AGREES_WITHIN_M = 45.0, 30.0
 _DISAGREES_SIGMAS = 3.5
 _LEAST_FIXING_MARKS = 3
@@ -52,6 +55,7 @@ class Survey:
     tracks: Tracks
     names: Names = field(default_factory=Names)
     watch: ChartWatch = field(default_factory=ChartWatch)
+    slip: SlipWatch = field(default_factory=SlipWatch)
     offset_m: Array = field(default_factory=lambda: np.zeros(2))
     nudge: Array = field(default_factory=lambda: np.zeros(SHARED + 2))
     standing: Standing = "agrees"
@@ -60,7 +64,7 @@ class Survey:
     alignment: Alignment | None = None
     fix: VisualFix | None = None
     learnt: Learnt | None = None
-    knocked_s: float = -np.inf
+    knocks: KnockWatch = field(default_factory=KnockWatch)
     shores: Shores | None = None
     shores_s: float = -np.inf
 
@@ -98,8 +102,18 @@ class Surveyor:
             survey = replace(
                 survey, shores=_shores(chart, pose.eye.moved(*held_m)), shores_s=pose.time_s
             )
-        tracks = survey.tracks.advanced(pose).followed(look, survey.shores, admit=True)
-        tracks = self._inspected(tracks, pixels)
+        foreseen = survey.tracks.advanced(pose)
+        tracks = foreseen.followed(look, survey.shores, admit=True)
+        slip = survey.slip.revised(foreseen.belief, tracks.belief)
+        knocks, belief = survey.knocks.revised(tracks.belief, look.waterline_px, survey.shores)
+        tracks = replace(tracks, belief=belief)
+        if slip.is_sudden and not tracks.belief.is_starting:
+            tracks, slip = replace(tracks, belief=freed(tracks.belief)), SlipWatch()
+        tracks, slipping = self._inspected(tracks, pixels), is_slipping(tracks.belief)
+        if slipping:
+            held_m = held_m + tracks.belief.mean[SLIP] * passed_s
+        elif np.hypot(*held_m) < _AGREES_WITHIN_M:
+            held_m = np.zeros(2)
         from_gps = chart.mark_index.around(pose.eye, _CHART_RADIUS_M)
         offset_m, in_doubt = _berth(tracks, from_gps, held_m)
         # What the named marks said of our position and heading helps to name the next ones.
@@ -115,10 +129,10 @@ class Surveyor:
         marks = [names.given[number] for number in tracks.things.number[rows].tolist()]
         free = tied(tracks.belief, rows, marks, offset_m, UNKNOWN_M)
         standing = _standing(free, offset_m, in_doubt, survey.standing)
-        if standing == "disagrees":
+        if standing == "disagrees" or slipping:
             best, offset_m = free, free.offset_m if len(free.rows) else offset_m
         else:
-            best = tied(tracks.belief, rows, marks, offset_m, GPS_SIGMA_M)
+            best = tied(tracks.belief, rows, marks, offset_m, free.gps_sigma_m)
             if offset_m.any() and np.hypot(*free.offset_m) < _AGREES_WITHIN_M:
                 offset_m = np.zeros(2)
         fix = None
@@ -148,6 +162,7 @@ class Surveyor:
             tracks=tracks,
             names=names,
             watch=watch,
+            slip=slip,
             offset_m=offset_m,
             nudge=np.r_[(best.belief.mean - tracks.belief.mean)[:SHARED], best.offset_m - offset_m],
             standing=standing,
@@ -158,8 +173,8 @@ class Surveyor:
             fix=fix,
             fixed_s=pose.time_s if fix or (offset_m.any() and not held_m.any()) else survey.fixed_s,
             learnt=(alignment.worth_keeping(free.belief) if standing == "agrees" and fix else None)
-            or (None if tracks.knocked else survey.learnt),
-            knocked_s=pose.time_s if tracks.knocked else survey.knocked_s,
+            or (None if knocks.knocked_s == pose.time_s else survey.learnt),
+            knocks=knocks,
         )
 
     def _inspected(self, tracks: Tracks, pixels: Array) -> Tracks:
@@ -187,8 +202,6 @@ def _jump_m(before: Pose, now: Pose) -> Array:
 
 def _berth(tracks: Tracks, nearby: Nearby[Mark], held_m: Array) -> tuple[Array, bool]:
     """The offset to name marks from, and whether another would do about as well."""
-    if np.hypot(*held_m) < _AGREES_WITHIN_M:
-        held_m = np.zeros(2)
     found = berths(tracks, nearby, held_m)
     best = int(found.evidence.argmax())
     if held_m.any() and found.best_near(0) > found.best_near(1) + _DOUBTED_FROM:

@@ -32,6 +32,8 @@ GEOMETRY = (
 MOST_QUERIES = 32
 _ANSWERS_A_QUERY = 6
 GATE_SIGMAS = 4.5
+# Of the logarithm of a mark's height over the height expected.
+SIZE_SIGMA = 0.6
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def tokens(queries: Queries, aids: Detections, ranged: Array | None = None) -> T
     foot_z = foot_gap / np.hypot(own_foot_sigma_deg, doubt.tilt_deg * (ranged is None))
     odds = np.log(aids.scores / (1.001 - aids.scores))
 
-    distance = bearing_z**2 + foot_z**2 + (size_gap / 0.6) ** 2
+    distance = bearing_z**2 + foot_z**2 + (size_gap / SIZE_SIGMA) ** 2
     cost = np.where(distance < GATE_SIGMAS**2, distance - 3 * odds, np.inf)[:MOST_QUERIES]
     ranked = np.argsort(cost, axis=1, kind="stable")[:, :_ANSWERS_A_QUERY]
     rows, ranks = np.nonzero(np.isfinite(np.take_along_axis(cost, ranked, axis=1)))

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from chartfusion_gui.fusion.association import associated
-from chartfusion_gui.fusion.belief import PITCH, ROLL, YAW, Belief
+from chartfusion_gui.fusion.belief import PITCH_SWAY, ROLL_SWAY, YAW, YAW_SWAY, Belief, prior_sigmas
+from chartfusion_gui.fusion.knocks import KNOCK_DEG
 from chartfusion_gui.fusion.levelling import Shores, levelled
 from chartfusion_gui.fusion.looking import Look
 from chartfusion_gui.fusion.pose import Pose
@@ -22,11 +23,14 @@ _MOST_DETECTIONS = 40
 _BORN_FROM = 0.2
 _CLUTTER_A_SQUARE_DEG = 0.1
 _SIZE_SIGMA = 0.25
+# A box may take in some reflection, or miss a dark base.
+_SAG_PX, _SAG_SHARE = 0.4, 0.08
 _SIZE_TELLS_RANGE_TO = 0.6
 # Per root second. What may well be a boat must not teach the filter that it is we who turn.
 _MOORED_ROAMING_M, _DOUBTFUL_ROAMING_M = 0.12, 2.0
-_KNOCK_DEG = 4.0
-_KNOCK_EVIDENCE = 8.0
+# With nothing in view, the heading's error may change unseen, by this much a root second.
+_UNWATCHED_CREEP_DEG = 0.15
+_JUMP_EVIDENCE = 8.0
 _HIDDEN_FOR_S = 12.0
 _PASSED_FOR_S = 60.0
 _BREAK_S = 20.0
@@ -41,7 +45,6 @@ class Tracks:
     things: Things
     sighting: Array
     born: int = 0
-    knocked: bool = False
 
     @classmethod
     def starting(cls, pose: Pose) -> "Tracks":
@@ -67,7 +70,6 @@ class Tracks:
             self.things[rows],
             self.sighting[rows],
             self.born,
-            self.knocked,
         )
 
     def advanced(self, pose: Pose) -> "Tracks":
@@ -82,8 +84,12 @@ class Tracks:
             tracks.things.scores, [0.3, 0.7], [_DOUBTFUL_ROAMING_M, _MOORED_ROAMING_M]
         )
         belief = tracks.belief.advanced(pose, roaming_m)
-        if pose.own.heading_source != before.own.heading_source:
-            belief = belief.loosened([YAW], 2 * _KNOCK_DEG)
+        if pose.has_compass != before.has_compass:
+            belief = belief.loosened([YAW], 2 * KNOCK_DEG)
+        elif not (tracks.in_picture & (tracks.things.scores > 0.5)).any():
+            room = max(prior_sigmas(pose)[YAW] ** 2 - belief.covariance[YAW, YAW], 0)
+            crept = _UNWATCHED_CREEP_DEG**2 * abs(pose.time_s - before.time_s)
+            belief = belief.loosened([YAW], min(crept, room) ** 0.5)
         height_deg = tracks.things.height_deg * tracks.belief.range_m / belief.range_m
         things = replace(tracks.things, height_deg=height_deg.clip(max=60))
         return Tracks(belief, things, np.full((len(things), 4), np.nan), self.born)
@@ -93,17 +99,22 @@ class Tracks:
         aids = look.found.of_kind(AID)[:_MOST_DETECTIONS]
         tracks = replace(self, belief=levelled(self.belief, look.waterline_px, shores))
         rows, columns, evidence = tracks._paired(aids)
-        expected = tracks.in_picture & (tracks.things.scores > 0.5) & (tracks.things.sightings > 3)
+        expected = tracks.in_picture & (tracks.things.scores > 0.5) & (tracks.things.sightings > 1)
         if 2 * expected[rows].sum() < expected.sum() >= 2:
-            loose = self.belief.loosened([YAW, PITCH, ROLL], _KNOCK_DEG)
-            turned = replace(self, belief=levelled(loose, look.waterline_px, shores), knocked=True)
+            loose = self.belief.loosened([YAW_SWAY, PITCH_SWAY, ROLL_SWAY], KNOCK_DEG)
+            turned = replace(self, belief=levelled(loose, look.waterline_px, shores))
             *pairs, better = turned._paired(aids)
             if (
-                better > evidence + _KNOCK_EVIDENCE
+                better > evidence + _JUMP_EVIDENCE
                 and expected[pairs[0]].sum() >= 0.6 * expected.sum()
             ):
                 tracks, (rows, columns) = turned, pairs
-        return tracks._sighted(aids, rows, columns, admit)
+        tracks = tracks._sighted(aids, rows, columns, admit)
+        return (
+            replace(tracks, belief=tracks.belief.having_strayed(self.belief))
+            if len(rows) >= 2
+            else tracks
+        )
 
     def _paired(self, aids: Detections) -> tuple[Array, Array, float]:
         belief, things = self.belief, self.things
@@ -145,6 +156,8 @@ class Tracks:
             things += Things.new(self.born, aids[fresh], height_deg[fresh], aspect[fresh], time_s)
             guessed_m = USUAL_HEIGHT_M / np.radians(height_deg[fresh])
             belief = belief.with_things(bearing_deg[fresh], guessed_m, _SIZE_TELLS_RANGE_TO)
+        pixel_deg = np.degrees(1 / belief.view.lens.focal_px)
+        belief = replace(belief, sag_deg=_SAG_PX * pixel_deg + _SAG_SHARE * things.height_deg)
         gaps = np.r_[
             wrap_deg(bearing_deg[columns] - belief.bearing_deg[rows]),
             foot_deg[columns] - belief.foot_deg[rows],
@@ -157,7 +170,7 @@ class Tracks:
         )
         sighting = np.full((len(things), 4), np.nan)
         sighting[rows] = aids.xyxy[columns]
-        tracks = Tracks(belief, things, sighting, self.born + len(fresh), self.knocked)
+        tracks = Tracks(belief, things, sighting, self.born + len(fresh))
         return tracks._pruned() if admit else tracks
 
     def _pruned(self) -> "Tracks":

@@ -11,7 +11,7 @@ POSITION_IN_DOUBT = "position in doubt"
 CAMERA_MOVED = "camera moved"
 OUT_OF_BOUNDS = "out of bounds"
 CAUSES = (POSITION_DISAGREES, POSITION_IN_DOUBT, CAMERA_MOVED, OUT_OF_BOUNDS)
-_DISAGREES_FOR_S, _IN_DOUBT_FOR_S = 3.0, 10.0
+_DISAGREES_FOR_S, _IN_DOUBT_FOR_S = 3.0, 15.0
 _TOLD_FOR_S = 120.0
 
 
@@ -29,7 +29,7 @@ def with_reports(scene: Scene, survey: Survey) -> Scene:
         alerts.append(Alert(POSITION_DISAGREES, text))
     elif survey.standing == "in doubt" and lasted_s >= _IN_DOUBT_FOR_S and not scene.blind:
         text = (
-            "The marks do not fit the chart at the GPS position, and too few are in view to say "
+            "The marks do not fit the chart at the GPS position, and it cannot yet be told "
             "which is wrong."
         )
         alerts.append(Alert(POSITION_IN_DOUBT, text))
@@ -39,7 +39,7 @@ def with_reports(scene: Scene, survey: Survey) -> Scene:
             "camera."
         )
         alerts.append(Alert(OUT_OF_BOUNDS, text))
-    elif scene.time_s - survey.knocked_s <= _TOLD_FOR_S:
+    elif scene.time_s - survey.knocks.knocked_s <= _TOLD_FOR_S:
         text = (
             "The picture jumped against the compass or IMU, as if one had been knocked. Aligning "
             "again."

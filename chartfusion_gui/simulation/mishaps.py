@@ -13,8 +13,9 @@ import numpy as np
 
 from chartfusion_gui.chart.geojson import write_geojson
 from chartfusion_gui.datasets.truth import TRUTH_FILE, TrueFrame, read_truth
-from chartfusion_gui.geometry.frames import Array
-from chartfusion_gui.geometry.geodesy import Position, east_north_m
+from chartfusion_gui.geometry.camera import Lens
+from chartfusion_gui.geometry.frames import Array, wrap_deg
+from chartfusion_gui.geometry.geodesy import Position, east_north_m, polar
 from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.scene.reports import DiscrepancyKind
 from chartfusion_gui.settings import storage
@@ -27,6 +28,8 @@ ONSET_SHARE = 0.35
 _DRIFT_S = 30.0
 _PLAIN_PX = 20.0
 _PLAIN_S = 12.0
+_PLAIN_TO_M = 240.0
+_LENS = Lens.from_field_of_view(1920, 1080, 60)
 _MOVED_M = (100.0, 200.0)
 _CLEAR_OF_OTHERS_M = 70.0
 
@@ -36,13 +39,15 @@ class Mishaps:
     """Sizes of errors. Their signs and directions are drawn at random.
 
     `gps_m` is the root mean square of a wandering error, and `swing_m` the radius within which
-    each buoy lies. `gps_offset_m` comes on top, along the track if `along_track`.
+    each buoy lies. `gps_offset_m` comes on top, along the track if `along_track`. A compass
+    with `noise_deg` speaks only once a second, and the IMU has a third of that noise.
     """
 
     heading_bias_deg: float = 0.0
     gps_m: float = 2.0
     swing_m: float = 6.0
     focal_share: float = 0.0
+    noise_deg: float = 0.0
     tilt_deg: float = 0.0
     delay_s: float = 0.0
     imu: bool = True
@@ -66,7 +71,7 @@ class Planted:
 def stage(
     passage: Passage, rendered: Path, seconds: float, mishaps: Mishaps, out: Path, seed: int
 ) -> list[Planted]:
-    """Make a voyage in `out` from the one in `rendered`, which must have had no errors."""
+    """Make a voyage in `out` from the one in `rendered`, which must be 1080p with no errors."""
     rng = np.random.default_rng([seed, 1])
     truth = read_truth(rendered)
     charted = {mark.name: _swung(mark, mishaps.swing_m, rng) for mark in passage.chart.marks}
@@ -119,6 +124,8 @@ def _log(
     offset_m = east_north_m(
         mishaps.gps_offset_m, passage.attitude_at(0).yaw_deg if mishaps.along_track else offset_deg
     )
+    noise = np.random.default_rng([seed, 3]).normal(size=passage.attitude_deg.shape) / (1, 3, 3)
+    passage = replace(passage, attitude_deg=passage.attitude_deg + mishaps.noise_deg * noise)
     # A drift is told in course and speed too, as a spoofed receiver would tell it.
     grown = ((sample_times_s(seconds) - onset_s) / _DRIFT_S).clip(0, 1)[:, None]
     faulty = replace(
@@ -135,7 +142,25 @@ def _log(
     lines = (
         a if a[0] < passage.start_s + onset_s else b for a, b in zip(before, after, strict=True)
     )
-    return [(time_s, text) for time_s, text in lines if fitted.get(text[3:6], True)]
+    return [
+        (time_s, text)
+        for time_s, text in lines
+        if fitted.get(text[3:6], True)
+        and not (mishaps.noise_deg and "HDT" in text and round(time_s, 2) % 1)
+    ]
+
+
+def _in_view_s(passage: Passage, seconds: float, truth: list[TrueFrame], place_m: Array) -> float:
+    """How long a place is near, well inside the picture, and with no boat in front of it."""
+    frames = 0
+    for frame in truth:
+        range_m, bearing_deg = polar(place_m - passage.place_at(frame.time - passage.start_s))
+        off_deg = wrap_deg(float(bearing_deg) - frame.heading_deg)
+        column_px = _LENS.principal_px[0] + _LENS.focal_px * math.tan(math.radians(off_deg))
+        boats = [boat.xyxy for boat in frame.vessels if boat.range_m < range_m]
+        hidden = any(left - 60 < column_px < right + 60 for left, _, right, _ in boats)
+        frames += bool(abs(off_deg) < 20 and range_m < _PLAIN_TO_M and not hidden)
+    return frames * seconds / len(truth)
 
 
 def _age_chart(
@@ -158,7 +183,7 @@ def _age_chart(
         return np.asarray(passage.origin.east_north_m(mark.lat_deg, mark.lon_deg)[0])
 
     def empty_place_m(wanted: Array | None = None) -> Array | None:
-        """Near the track, clear of every mark and, if given, a move away from `wanted`."""
+        """In plain view, clear of every mark and, if given, a move away from `wanted`."""
         taken_m = np.array([place_m(mark) for mark in [*afloat.values(), *charted.values()]])
         for _ in range(500):
             passed_s = rng.uniform(0.3, 1) * seconds
@@ -167,7 +192,8 @@ def _age_chart(
             moved = (
                 wanted is None or _MOVED_M[0] < float(np.hypot(*(tried_m - wanted))) < _MOVED_M[1]
             )
-            if moved and np.hypot(*(taken_m - tried_m).T).min() > _CLEAR_OF_OTHERS_M:
+            clear = np.hypot(*(taken_m - tried_m).T).min() > _CLEAR_OF_OTHERS_M
+            if moved and clear and _in_view_s(passage, seconds, truth, tried_m) >= _PLAIN_S:
                 return np.asarray(tried_m)
         return None
 

@@ -72,11 +72,33 @@ def draw_aid(rng: np.random.Generator) -> DrawnObject:
     shape, colours = random_livery(rng)
     lean_deg = 1.5 if shape in FIXED_SHAPES else rng.choice([3.0, 3.0, 6.0, 11.0])
     pose = Attitude(0, *rng.normal(0, lean_deg, 2)).carrying(Attitude(rng.uniform(0, 360)))
-    sprite = sprites.render(
-        aid_mesh(shape, colours, 1.0, rng), pose, rng.exponential(4.0), _DRAWN_PX, _light(rng)
-    )
+    mesh = _refitted(aid_mesh(shape, colours, 1.0, rng), shape not in FIXED_SHAPES, rng)
+    # Near aids are seen from above, where the float shows as much as the tower.
+    look_down_deg = rng.exponential(3.0) if rng.random() < 0.7 else rng.uniform(5, 24)
+    sprite = sprites.render(mesh, pose, look_down_deg, _DRAWN_PX, _light(rng))
     number = str(rng.integers(1, 40)) if rng.random() < 0.45 else ""
     return DrawnObject("aid", sprites.weathered(sprite, rng.random(), number, rng), colours)
+
+
+def _refitted(mesh: Mesh, afloat: bool, rng: np.random.Generator) -> Mesh:
+    """Stouter or slimmer, on a wider skirt, and with parts that are rusty, fouled or unpainted."""
+    faces, colours = (part.copy() for part in mesh.arrays())
+    middle = faces[..., 2].mean(axis=1)
+    faces[..., :2] *= math.exp(rng.normal(0.05, 0.18))
+    if afloat and rng.random() < 0.3:
+        faces[faces[..., 2].max(axis=1) < rng.uniform(0.15, 0.35), :, :2] *= rng.uniform(1.1, 1.6)
+    for part, chance, names in (
+        (middle < rng.uniform(0.08, 0.3), 0.35, ["black", "brown", "brown", "grey", "white"]),
+        (middle > rng.uniform(0.6, 0.9), 0.2, ["black", "grey", "white"]),
+        (rng.random(len(middle)) < 0.25, 0.25, ["brown", "white", "black"]),
+    ):
+        if rng.random() < chance:
+            colours[part] += (paint(str(rng.choice(names)), rng) - colours[part]) * rng.uniform(
+                0.4, 1
+            )
+    refitted = Mesh()
+    refitted.add(faces, colours)
+    return refitted
 
 
 def draw_boat(rng: np.random.Generator) -> DrawnObject:

@@ -7,16 +7,25 @@ import torch
 from torch import Tensor, nn
 
 from chartfusion_gui.evaluation.detection import rank_detections
+from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.training import vision_loss
 from chartfusion_gui.training.backdrops import indexed_images, real_backdrops, simulated_backdrops
 from chartfusion_gui.training.crops import CROP_COLUMNS, CROP_ROWS, CropMaker
 from chartfusion_gui.training.loop import Task
 from chartfusion_gui.training.onnx_export import export_onnx
 from chartfusion_gui.training.vision_network import VisionNetwork
+from chartfusion_gui.vision.detections import Detections
 from chartfusion_gui.vision.detector import DETECTOR_FILE, Detector
 
 _BATCH = 12
 _SIMULATED_WORLDS = 70
+
+
+class _FirstStage(Detector):
+    """A checkpoint is judged without the inspector, which is trained after it."""
+
+    def inspected(self, bgr: Array, found: Detections) -> Detections:
+        return found
 
 
 def export_vision(network: nn.Module, path: Path) -> None:
@@ -40,7 +49,7 @@ def vision_task(data: Path, out: Path, seed: int) -> Task:
         return vision_loss.losses(network(target["bgr"]), target)
 
     def validate(model: Path) -> dict[str, float]:
-        detector = Detector(model)
+        detector = _FirstStage(model)
         with_aids = [image for image in val if len(image.xyxy(["aid"]))]
         aids = rank_detections(detector, with_aids, aids_are_boxed=True).summary()
         others = [image for image in val if not len(image.xyxy(["aid"]))]
