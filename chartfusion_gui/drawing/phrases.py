@@ -31,6 +31,11 @@ def speed(speed_mps: float | None) -> str:
     return UNKNOWN if speed_mps is None else f"{speed_mps / MPS_PER_KNOT:.1f} kn"
 
 
+def doubt(sigma: float, unit: str = "m") -> str:
+    """Never zero."""
+    return f"±{max(sigma, 1):.0f} {unit}"
+
+
 def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 119.5 else f"{seconds / 60:.0f} min"
 

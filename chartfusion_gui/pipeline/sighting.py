@@ -1,11 +1,14 @@
 """Where other boats are measured from: by the instruments, as the survey corrects them."""
 
 import math
-from dataclasses import replace
+from dataclasses import astuple, replace
+
+import numpy as np
 
 from chartfusion_gui.fusion.belief import RISE
 from chartfusion_gui.fusion.survey import Survey
 from chartfusion_gui.geometry.camera import View
+from chartfusion_gui.geometry.frames import Attitude
 from chartfusion_gui.geometry.geodesy import Position, east_north_m
 from chartfusion_gui.pipeline.situation import POSITION_SIGMA_M, Situation
 from chartfusion_gui.scene.own_ship import HeadingSource, OwnShip
@@ -23,9 +26,21 @@ def lookout_of(situation: Situation, own: OwnShip) -> Lookout:
     return Lookout(boat, mount.rig, own_hull(own, boat, mount) if placed else None)
 
 
-def sensed_view(situation: Situation, own: OwnShip, size_px: tuple[int, int]) -> View:
+def _sensed_view(situation: Situation, own: OwnShip, size_px: tuple[int, int]) -> View:
     """With no heading, bearings count from the bow."""
     return situation.mount.view(situation.hull_attitude(own, own.heading_deg or 0.0), size_px)
+
+
+def view_later(situation: Situation, view: View, now_s: float, later_s: float) -> View:
+    """`view`, turned by as much as the instruments say that the camera turns meanwhile."""
+    size_px, ship = (view.lens.width_px, view.lens.height_px), situation.instruments.ship
+    now, later = (
+        astuple(_sensed_view(situation, ship.at(s - situation.mount.delay_s), size_px).attitude)
+        for s in (now_s, later_s)
+    )
+    return replace(
+        view, attitude=Attitude(*(astuple(view.attitude) + np.subtract(later, now)).tolist())
+    )
 
 
 def viewpoint(
@@ -37,7 +52,7 @@ def viewpoint(
     survey: Survey | None,
 ) -> Viewpoint:
     """`placed` is the camera's position and its view, as the marks correct them."""
-    sensed, (eye, view) = sensed_view(situation, own, size_px), placed
+    sensed, (eye, view) = _sensed_view(situation, own, size_px), placed
     doubt, site, mount = situation.doubt(own), situation.boat.site, situation.mount
     at = Viewpoint(
         time_s,

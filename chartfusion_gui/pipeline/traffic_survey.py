@@ -8,7 +8,7 @@ from chartfusion_gui.fusion.survey import Survey
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.pipeline.placing import placed
-from chartfusion_gui.pipeline.sighting import lookout_of, sensed_view, viewpoint
+from chartfusion_gui.pipeline.sighting import lookout_of, view_later, viewpoint
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.sensors.video_frames import Frame
 from chartfusion_gui.traffic.lookout import Traffic
@@ -32,7 +32,7 @@ def surveyed_traffic(
     detector: Detector,
 ) -> Traffic:
     """`frames` are that of `before` and this one. `survey` is as of this one."""
-    frame, ship, delay_s = frames[1], situation.instruments.ship, situation.mount.delay_s
+    frame = frames[1]
     outlook, found = situation.outlook(frame.time_s, frame.size_px), found.of_kind(VESSEL)
     eye, view = outlook.eye, outlook.view
     if survey and (pose := situation.pose(frame.time_s, frame.size_px, survey.delay_s)):
@@ -42,8 +42,8 @@ def surveyed_traffic(
         found = found[boxes.iou(found.xyxy, aids).max(axis=1, initial=0) <= _ON_AID_IOU]
     at = viewpoint(situation, frame.time_s, outlook.own, frame.size_px, (eye, view), survey)
     right_view = at.steady
-    if frame.right and frame.right.time_s != frame.time_s and outlook.own.roll_deg is not None:
-        right_view = sensed_view(situation, ship.at(frame.right.time_s - delay_s), frame.size_px)
+    if frame.right and frame.right.time_s != frame.time_s:
+        right_view = view_later(situation, at.steady, frame.time_s, frame.right.time_s)
     tracking = before.tracking if before else None
     expected = (
         [track.predicted(tracking.at, at).xyxy for track in tracking.tracks] if tracking else []

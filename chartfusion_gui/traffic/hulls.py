@@ -52,7 +52,8 @@ def hull_of(track: Track, at: Viewpoint) -> Hull | None:
     range_m += behind_m
 
     axes = sight_axes(bearing_deg)
-    scale_share = track.ranged.bias * range_m
+    # An error of nearness reaches further beyond a boat than short of it.
+    scale_share = 1 / (1 - min(track.ranged.bias * range_m, 0.5)) - 1
     along_m = math.hypot(scale_share * range_m, behind_m * (1.0 if under_way else 2.0))
     across_m = math.hypot(range_m * math.radians(at.heading_sigma_deg), 0.03 * width_m)
     spread_m = np.diag([along_m, across_m]) @ axes

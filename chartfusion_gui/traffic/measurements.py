@@ -1,7 +1,7 @@
 """What one frame says of one boat."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from chartfusion_gui.stereo.disparity import Disparity
 from chartfusion_gui.traffic.viewpoint import Viewpoint
 
 # A range that errs by more is withheld.
-_WORST_SHARE = 1 / 3
+_WORST_SHARE, _WORST_DIP_SHARE = 1 / 3, 0.18
 _CALIBRATED_SHARE = 0.005
 
 
@@ -22,7 +22,8 @@ class Nearness:
     """One over the range, in which both a disparity's and a waterline's errors are Gaussian.
 
     `sigma` is new in each frame, and `bias` is shared by all. The true value is larger by
-    `per_receding` times the share by which the depth grows each second.
+    `per_receding` times the share by which the depth grows each second. A `rough` one can only
+    contradict another.
     """
 
     source: RangeSource
@@ -30,6 +31,7 @@ class Nearness:
     sigma: float
     bias: float
     per_receding: float = 0.0
+    rough: bool = False
 
     @property
     def whole_sigma(self) -> float:
@@ -40,7 +42,7 @@ class Nearness:
 
     @property
     def usable(self) -> bool:
-        return self.whole_sigma < _WORST_SHARE * self.per_m
+        return not self.rough and self.whole_sigma < _WORST_SHARE * self.per_m
 
 
 @dataclass(frozen=True)
@@ -85,13 +87,16 @@ def by_waterline(xyxy: Array, at: Viewpoint) -> Nearness | None:
     per_m = (dip + math.sqrt(dip**2 - horizon**2)) / (2 * view.height_m)
     edge_px = 0.7 + 0.03 * float(boxes.sizes(xyxy).min())
     edge = edge_px / view.lens.focal_px / view.height_m
-    return Nearness(
+    tilt = math.radians(at.tilt_sigma_deg) / view.height_m
+    nearness = Nearness(
         "single camera",
         per_m,
         edge,
         math.hypot(
-            math.radians(at.tilt_sigma_deg) / view.height_m,
+            tilt,
             edge,
             per_m * math.hypot(at.height_share, at.focal_share),
         ),
     )
+    # Near the horizon, the boats that seemed rangeable would be those whose boxes sag the most.
+    return replace(nearness, rough=math.hypot(tilt, edge) > _WORST_DIP_SHARE * per_m)

@@ -111,7 +111,7 @@ class _RowPainter(QStyledItemDelegate):
                 palette.font(12),
                 palette.CAUTION if row.alarming else palette.GOOD if seen else palette.MUTED,
                 " · ".join(filter(None, [row.state, row.detail])),
-                f"{phrases.bearing(place.bearing_deg, row.north)}  ±{place.sigma_m:.0f} m"
+                f"{phrases.bearing(place.bearing_deg, row.north)}  {phrases.doubt(place.sigma_m)}"
                 if place
                 else "",
             ),

@@ -33,7 +33,9 @@ class TrackPlots(pg.GraphicsLayoutWidget):  # type: ignore[misc]
                 plot.getAxis(side).enableAutoSIPrefix(False)
         self._plots[1].setXLink(self._plots[0])
         self._plots[2].setAspectLocked()
-        self._plots[2].addLegend(labelTextColor=palette.TEXT, brush=palette.PANEL)
+        self._plots[2].addLegend(
+            labelTextColor=palette.TEXT, brush=palette.faded(palette.PANEL, 0.5)
+        )
 
     def show_comparison(self, comparison: Comparison, title: str) -> None:
         """`title` is plain text."""

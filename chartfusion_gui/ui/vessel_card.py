@@ -55,6 +55,8 @@ class VesselCard(theme.Bar):
             self.title.setText(contact.name)
             theme.tint(self.title, palette.CAUTION if contact.alarming else palette.TEXT)
             self.text.setText("\n".join(_lines(contact, vessel, "T" if scene.view else "R")))
+            sought = bool(vessel and vessel.recognised_as)
+            self.find_button.setText("Stop looking (V)" if sought else "Find again (V)")
             self.find_button.setVisible(vessel is not None)
             self.plots_button.setVisible(bool(self._join and self._join.rows))
             self._plot()
@@ -80,7 +82,7 @@ class VesselCard(theme.Bar):
 def _lines(contact: Contact, vessel: CameraVessel | None, north: str) -> list[str]:
     place, near, lines = contact.place, contact.approach, []
     if place:
-        where = f"{phrases.distance(place.range_m)} ±{place.sigma_m:.0f} m"
+        where = f"{phrases.distance(place.range_m)} {phrases.doubt(place.sigma_m)}"
         lines.append(f"{where}  {phrases.bearing(place.bearing_deg, north)}  ·  {contact.source}")
         lines.append(
             f"Course {phrases.bearing(contact.course_deg)}  {phrases.speed(contact.speed_mps)}"
@@ -89,8 +91,9 @@ def _lines(contact: Contact, vessel: CameraVessel | None, north: str) -> list[st
         lines.append("Seen, but its range is not known")
     if near:
         lines.append(
-            f"{phrases.cpa(near)} ±{near.cpa_sigma_m:.0f} m in {phrases.duration(near.tcpa_s)} "
-            f"±{near.tcpa_sigma_s:.0f} s"
+            f"{phrases.cpa(near)} {phrases.doubt(near.cpa_sigma_m)} "
+            f"in {phrases.duration(near.tcpa_s)} "
+            f"{phrases.doubt(near.tcpa_sigma_s, 's')}"
         )
     if vessel and (join := vessel.ais):
         apart = "" if join.apart_m is None else f": {join.apart_m:.0f} m apart"

@@ -29,10 +29,7 @@ _CAMERA_FIELDS = [
 
 class BoatStep(Step):
     def __init__(self, session: LiveSession) -> None:
-        advice = (
-            "To the nearest metre will do, but give the camera's height with care. Port is "
-            "negative."
-        )
+        advice = "To the nearest metre, but the height with care. Port is negative."
         super().__init__(session, "Boat", advice)
         self.boxes: dict[str, QDoubleSpinBox] = {}
         form = QGridLayout()
