@@ -31,7 +31,7 @@ def run_benchmarks() -> dict[str, float | None]:
         with suppress(ImportError):
             _alone(partial(fusion.export_baseline, baseline))
         voyages = {
-            "540p": render_voyage(small, fusion.PAPER_SIZE_PX, 20, 2),
+            "540p": render_voyage(small, fusion.PAPER_SIZE_PX, 5, 15),
             "1080p": render_voyage(large, (1920, 1080), 4, 30),
         }
         render_voyage(live, (1280, 720), 1, 30)
