@@ -10,8 +10,10 @@ from statistics import mean
 import numpy as np
 
 from chartfusion_gui.bench.timing import milliseconds
+from chartfusion_gui.fusion.matchers import TransformerMatcher
 from chartfusion_gui.fusion.methods import load_method
-from chartfusion_gui.pipeline.analysis import Analyst, Slots
+from chartfusion_gui.fusion.survey import Surveyor
+from chartfusion_gui.pipeline.analysis import Analyst, Findings, Slots
 from chartfusion_gui.pipeline.composing import compose
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.sensors.video_frames import Frame
@@ -34,19 +36,23 @@ def export_baseline(path: Path) -> None:
 
 def _our_steps(voyage: Voyage) -> list[Callable[[], object]]:
     """For each decoded frame that is analysed, the whole way to its scene: the pose, cutting, the
-    networks, tracking, and the survey when that is due. They must be run in order.
+    networks, tracking, and the survey when that is due. Other vessels are left out.
     """
     analyst, situation = Analyst(load_method()), Situation.of(voyage)
-    footage, findings = voyage.cameras[0].footage, None
+    surveyor = Surveyor(analyst.model.detector.inspector, TransformerMatcher())
+    footage = voyage.cameras[0].footage
+    findings: Findings | None = None
     slots, frames = Slots(footage.start_s), list(footage.frames())
 
     def step(frame: Frame, previous_s: float | None) -> object:
         nonlocal findings
         analysis = analyst.analyse(frame, situation)
         if slots.surveys(frame.time_s, previous_s):
-            findings = analyst.survey(
-                None if previous_s is None else findings, frame, analysis, situation
-            )
+            before = findings.survey if findings and previous_s is not None else None
+            pose = situation.pose(frame.time_s, frame.size_px, before.delay_s if before else None)
+            assert pose
+            survey = surveyor.step(before, pose, situation.chart, analysis.look, frame.pixels())
+            findings = Findings(frame.time_s, survey)
         return compose(situation, frame.time_s, frame.size_px, analysis, findings)
 
     previous = [None, *(frame.time_s for frame in frames)]
@@ -72,7 +78,7 @@ def _baseline_steps(baseline: Path, voyage: Voyage) -> list[Callable[[], object]
 def time_fusion(baseline: Path, folders: dict[str, Path]) -> dict[str, float | None]:
     """The methods take turns, so that a busy spell of the machine slows all alike.
 
-    A first frame is timed once, with the loading that it causes, and is left out of the means.
+    A first frame is timed once, and is left out of the means.
     """
     voyages = {name: open_voyage([path]) for name, path in folders.items()}
     steps = {f"fusion_{name}": _our_steps(voyage) for name, voyage in voyages.items()}

@@ -1,6 +1,7 @@
 """The step that lasts: from what was known and one more look, to what is known now."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -34,6 +35,7 @@ _SHORES_LAST_S = 3.0
 _FIRST_INSPECTIONS, _LATER_INSPECTIONS = 12, 3
 _LONGEST_STEP_S = 2.0
 _JUMP_M = 25.0
+_FOLLOWED_FROM = 0.6
 _OFFSET_LASTS_S = 60.0
 # In log likelihood: how far another berth must lead to put the GPS in doubt, and to overrule it.
 # One thing alone fits some mark from somewhere, and that must not be enough.
@@ -75,6 +77,13 @@ class Survey:
     @property
     def focal_share(self) -> float:
         return float(np.sqrt(self.tracks.belief.covariance[ZOOM, ZOOM]))
+
+    @cached_property
+    def shown(self) -> Tracks:
+        """The things worth following until the next survey."""
+        things = self.tracks.things
+        wanted = np.isin(things.number, list(self.names.given)) | (things.scores >= _FOLLOWED_FROM)
+        return self.tracks.keeping(np.flatnonzero(wanted & np.isfinite(self.tracks.xyxy[:, 0])))
 
     def offset_at(self, time_s: float) -> Array:
         """With no marks to bear it out, the GPS is believed again after a while."""
