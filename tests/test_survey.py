@@ -68,6 +68,7 @@ class Watch:
     doppler: bool = False
     imu: bool = True
     hidden: object = lambda _mark, _s: False
+    edge_deg: range = range(-26, 27, 2)
     seed: int = 0
 
     def attitude(self, gone_s):
@@ -108,8 +109,8 @@ class Watch:
             aids = Detections(
                 np.full(len(xyxy), AID), np.full(len(xyxy), 0.7), xyxy, truth.colours * 0.9 + 0.02
             )
-            dip_deg = np.full(9, -horizon_dip_deg(self.height_m))
-            look = Look(aids[shown], truth.view.pixels(np.linspace(-25, 25, 9), dip_deg))
+            dip_deg = np.full(len(self.edge_deg), -horizon_dip_deg(self.height_m))
+            look = Look(aids[shown], truth.view.pixels(np.array(self.edge_deg, float), dip_deg))
             pose = situation.pose(time_s, SIZE_PX, survey and survey.delay_s)
             survey = surveyor.step(survey, pose, situation.chart, look, PIXELS)
             analysis, findings = Analysis(time_s, pose.view, look), Findings(time_s, survey)
@@ -272,6 +273,12 @@ def test_one_mark_alone_cannot_tell_a_moved_buoy_from_a_wrong_gps(model):
 def test_in_fog_a_mark_beyond_the_last_one_seen_is_not_missing(model):
     watch = Watch(hidden=lambda mark, s: mark.position.range_m(HOME.moved(0, 5 * s)) > 200)
     assert not causes(watch.run(model, 35)[1])
+
+
+def test_a_mark_behind_a_sail_is_not_missing(model):
+    watch = Watch(hidden=lambda mark, _: mark.name == "2")
+    assert causes(watch.run(model, 16)[1]) == {"chart report 1"}
+    assert not causes(replace(watch, edge_deg=range(0, 27, 2)).run(model, 16)[1])
 
 
 def test_what_was_learnt_is_remembered_only_for_the_same_mount(model):

@@ -34,6 +34,7 @@ _AID_HEIGHTS_M = (1.2, 15.0)
 _STRAY_FOR_S, _ABSENT_FOR_S = 4.0, 6.0
 # Nearer than this, an empty place is plain to see even if nothing else proves the visibility.
 _CLEAR_WITHIN_M = 150.0
+_EDGE_WITHIN_SHARE = 0.06
 _PICTURE_PX = (320, 200)
 
 
@@ -50,6 +51,7 @@ class Evidence:
     vouched: bool
     shores: Shores | None
     vessels_xyxy: Array
+    waterline_px: Array
     pixels: Array
 
 
@@ -174,6 +176,9 @@ def _absentees(now: Evidence) -> dict[Mark, tuple[int, Array]]:
         & (queries.range_m <= proven_m.max(initial=_CLEAR_WITHIN_M))
         & ~_behind(queries.xyxy + np.outer(reach_px / 2, (-1, 0, 1, 0)), now.vessels_xyxy)
     )
+    # Where the water's edge cannot be seen, a sail, a hand or a smear may be in the way.
+    to_edge_px = np.abs(boxes.centres(queries.xyxy)[:, :1] - now.waterline_px[:, 0])
+    plain &= to_edge_px.min(axis=1, initial=np.inf) < _EDGE_WITHIN_SHARE * lens.width_px
     if now.shores:
         plain &= queries.range_m < 0.9 * now.shores.towards(queries.bearing_deg)
     owners = [now.names.given.get(number) for number in things.number.tolist()]

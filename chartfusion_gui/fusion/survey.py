@@ -163,6 +163,7 @@ class Surveyor:
                 len(best.rows) >= 2,
                 survey.shores,
                 look.found.of_kind(VESSEL).confident().xyxy,
+                look.waterline_px,
                 pixels,
             )
             watch = watch.revised(evidence, passed_s)
