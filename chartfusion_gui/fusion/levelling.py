@@ -4,17 +4,21 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
+from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.fusion.belief import SHORE_LIFT, SHORE_SLOPE, Belief
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
-from chartfusion_gui.geometry.geodesy import elevation_deg, horizon_dip_deg
+from chartfusion_gui.geometry.geodesy import Position, elevation_deg, horizon_dip_deg
+from chartfusion_gui.geometry.outlines import Outlines
 
 _NOISE_DEG = 0.1
 _MAP_ERROR_DEG = 0.15
 # With no land on the chart, the edge may be anything from the horizon to a shore this near.
 _NEAR_SHORE_M = 500.0
 _GATE_SIGMAS = 4.0
+_SHORES_TO_M, _SHORE_RAYS = 1900.0, 180
 _SHORE = [SHORE_LIFT, SHORE_SLOPE]
 
 
@@ -61,3 +65,15 @@ def levelled(belief: Belief, waterline_px: Array, shores: Shores | None) -> Beli
     if (gaps**2 / spread).max() > _GATE_SIGMAS**2:
         return belief
     return belief.updated(effects, gaps, sigmas)
+
+
+def shores_around(chart: Chart, eye: Position) -> Shores | None:
+    """None if the chart shows no land at all, as a list of marks does not."""
+    if not chart.land:
+        return None
+    coasts = [
+        shapely.get_coordinates(ring)
+        for ring in shapely.get_rings(chart.land_around(eye, _SHORES_TO_M))
+    ]
+    outlines = Outlines([eye.east_north_m(xy[:, 1], xy[:, 0]) for xy in coasts])
+    return Shores(outlines.hits(np.zeros(2), np.linspace(0, 360, _SHORE_RAYS, endpoint=False))[0])
