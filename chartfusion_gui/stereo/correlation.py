@@ -189,5 +189,5 @@ def by_correlation(
     left: Array, right: Array, xyxy: Array, least_px: float = -3.0
 ) -> Disparity | None:
     """In a rectified pair taken at one moment."""
-    tiles = find_tiles(left, right, xyxy, Search.synchronised(left.shape[1], least_px))
+    tiles = find_tiles(left, right, xyxy, Search.synchronised(left, xyxy, least_px))
     return tiles.consensus() if tiles else None

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from chartfusion_gui.geometry.frames import Array
+
 # Rectification is never better than this, however well the pictures match.
 RIG_SIGMA_PX = 0.25
 
@@ -44,5 +46,6 @@ class Search:
     growth_share: float = 0.0
 
     @classmethod
-    def synchronised(cls, width_px: int, least_px: float = -3.0) -> "Search":
-        return cls(least_px, 0.6 * width_px)
+    def synchronised(cls, picture: Array, xyxy: Array, least_px: float) -> "Search":
+        """Nothing worth ranging is narrower than an eighth of the baseline."""
+        return cls(least_px, min(0.6 * picture.shape[1], 8 * float(xyxy[2] - xyxy[0])))

@@ -127,7 +127,7 @@ class Ranger:
             return None
         if rig.method == "sift":
             return by_sift(self._left, right, box, self.focal_px * rig.baseline_m / _PAPERS_REACH_M)
-        search = Search.synchronised(right.shape[1], min(self.drift.columns_px or 0, 0) - 3)
+        search = Search.synchronised(right, box, min(self.drift.columns_px or 0, 0) - 3)
         if abs(skew_s) + rig.time_step_s <= _SAME_MOMENT_S:
             tiles = find_tiles(self._left, right, box, search)
             return tiles.consensus() if tiles else None

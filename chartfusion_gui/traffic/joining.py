@@ -24,6 +24,9 @@ _NO_FIT = 9.0
 _PARTED, _BY_MOTION = 5.0, 6.0
 _CLEAR_BY = 1.5
 _FIRM_AFTER_S, _FIRM_BY_MOTION_AFTER_S = 1.9, 8.0
+_KNOWN_MOTION_MPS = 0.8
+# After this many rows that agree, a join outlasts any disagreement.
+_EARNED_ROWS = 3
 _FARTHEST_APART_M = 150.0
 _ROW_EVERY_S, _ROWS_KEPT = 0.9, 600
 
@@ -33,7 +36,9 @@ Row = tuple[float, ...]
 
 @dataclass(frozen=True)
 class Join:
-    """It is shown from `firm_s` on. `rows` are what its reports have been checked on."""
+    """It is shown from `firm_s` on. `rows` are what its reports have been checked on, and
+    `borne_out` counts those that agreed.
+    """
 
     identity: AisIdentity
     firm_s: float
@@ -41,6 +46,7 @@ class Join:
     apart_m: float | None = None
     verdict: VerdictWord = "undecided"
     rows: tuple[Row, ...] = ()
+    borne_out: int = 0
 
     def shown(self, trusted: bool) -> AisJoin:
         return AisJoin(self.identity, self.verdict if trusted else "undecided", self.apart_m)
@@ -89,12 +95,17 @@ class Joining:
             ]
         ).clip(max=_NO_FIT)
         joins = {}
-        for i, j in zip(*linear_sum_assignment(costs), strict=True):
+        pairs = linear_sum_assignment(costs)
+        boats_best, targets_best = (np.full(count, _NO_FIT) for count in costs.shape)
+        boats_best[pairs[0]] = targets_best[pairs[1]] = costs[pairs]
+        for i, j in zip(*pairs, strict=True):
             (track, hull), cost = boats[i], costs[i, j]
             join = self.joins.get(track.number)
             if join is None or join.identity.mmsi != mmsis[j]:
+                # One that has a much better partner of its own is no rival.
                 rivals = np.r_[np.delete(costs[i], j), np.delete(costs[:, j], i)]
-                if (rivals < min(cost + _CLEAR_BY, _NO_FIT)).any():
+                theirs = np.r_[np.delete(targets_best, j), np.delete(boats_best, i)]
+                if (rivals < (np.minimum(cost, theirs) + _CLEAR_BY).clip(max=_NO_FIT)).any():
                     continue
                 wait_s = _FIRM_BY_MOTION_AFTER_S if cost >= _BY_MOTION else _FIRM_AFTER_S
                 join = Join(reports[j].identity, at.time_s + wait_s, 0.0)
@@ -105,7 +116,10 @@ class Joining:
         unclaimed = frozenset(
             track.number
             for (track, hull), cost in zip(boats, costs, strict=True)
-            if hull and track.number not in joins and (cost[~taken] >= _NO_FIT).all()
+            if hull
+            and hull.measured.speed_mps is not None
+            and track.number not in joins
+            and (cost[~taken] >= _NO_FIT).all()
         )
         return Joining(joins, unclaimed, camera_m)
 
@@ -130,7 +144,10 @@ class Joining:
         spread = hull.covariance[2:, 2:] + told.covariance[:, 2:, 2:] + 0.3**2 * np.eye(2)
         differs = told.state[:, 2:] - hull.state[2:]
         motion = (differs * np.linalg.solve(spread, differs[..., None])[..., 0]).sum(axis=1)
-        costs = np.where(excess <= 1, 3 * excess**2 + motion / 2 - firm, _NO_FIT)
+        # A boat that was only just found may yet turn out to be going the other way.
+        moves = held | (np.linalg.eigvalsh(hull.covariance[2:, 2:])[0] < _KNOWN_MOTION_MPS**2)
+        costs = np.where((excess <= 1) & moves, 3 * excess**2 + motion / 2 - firm, _NO_FIT)
+        firm &= bool(join and join.borne_out >= _EARNED_ROWS) | (motion < _NO_FIT)
         if hull.measured.source != "stereo":
             return np.where(firm & bool(join and join.rows), np.minimum(costs, _PARTED), costs)
         # A boat that keeps pace with a target, at whose reported place there is none to be seen.
@@ -187,4 +204,6 @@ def _checked(
     # An alarm stands until the reports are borne out again, so that it does not flicker.
     standing = verdict == "undecided" and join.verdict == "inconsistent"
     apart_m = math.dist(row[1:3], row[3:5])
-    return replace(join, apart_m=apart_m, verdict=join.verdict if standing else verdict)
+    borne_out = join.borne_out + int(join.comparison(1).excess[0] <= 1)
+    verdict = join.verdict if standing else verdict
+    return replace(join, apart_m=apart_m, verdict=verdict, borne_out=borne_out)
