@@ -16,8 +16,7 @@ from chartfusion_gui.errors import FileError
 from chartfusion_gui.evaluation.aton_set import evaluate_set, prediction
 from chartfusion_gui.evaluation.detection import Finder, rank_detections, score_boxed
 from chartfusion_gui.evaluation.simulated_traffic import TrafficTally
-from chartfusion_gui.evaluation.simulated_voyage import evaluate_voyage
-from chartfusion_gui.evaluation.true_boxes import verdicts_of
+from chartfusion_gui.evaluation.simulated_voyage import evaluate_voyage, verdicts_of
 from chartfusion_gui.evaluation.verdicts import Outcome, ScoredFrame
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.geometry.frames import Array

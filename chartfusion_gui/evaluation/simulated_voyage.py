@@ -7,6 +7,7 @@ import numpy as np
 from chartfusion_gui.chart.chart import SELECTION_RANGE_M
 from chartfusion_gui.datasets.truth import TrueFrame, TrueMark
 from chartfusion_gui.evaluation.tally import LOOSE_IOU, Tally
+from chartfusion_gui.evaluation.verdicts import Verdict
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.frames import Array, wrap_deg
 from chartfusion_gui.scene.scene import Scene
@@ -26,6 +27,28 @@ def counts(mark: TrueMark) -> bool:
         and mark.hidden <= _MOST_HIDDEN
         and mark.range_m <= SELECTION_RANGE_M
     )
+
+
+def verdicts_of(scene: Scene, truth: TrueFrame) -> list[Verdict]:
+    """A mark too small, far or hidden to count is not missed, and may be claimed where it is."""
+    true = {(mark.name, mark.lat, mark.lon): mark for mark in truth.marks}
+    verdicts = []
+    for shown in scene.marks:
+        mark = true.pop((shown.mark.name, shown.mark.lat_deg, shown.mark.lon_deg), None)
+        claimed = np.array(shown.xyxy) if shown.seen else None
+        labelled = np.array(mark.xyxy) if mark and counts(mark) else None
+        if mark and labelled is None and claimed is not None:
+            claimed = None if boxes.iou(claimed[None], np.array([mark.xyxy])).any() else claimed
+        if shown.xyxy or labelled is not None:
+            place = shown.place
+            verdicts.append(
+                Verdict(shown.mark.name or "", place.range_m, place.bearing_deg, claimed, labelled)
+            )
+    return verdicts + [
+        Verdict(mark.name or "", mark.range_m, np.nan, None, np.array(mark.xyxy))
+        for mark in true.values()
+        if counts(mark)
+    ]
 
 
 def heading_error_deg(scene: Scene, truth: TrueFrame) -> float | None:
@@ -64,9 +87,7 @@ class _Steadiness:
 
 
 def evaluate_voyage(frames: Iterable[tuple[Scene, TrueFrame]]) -> dict[str, float]:
-    """A mark too small, far or hidden to count is not missed. Nor is its name wrong, unless it
-    is put on something else.
-    """
+    """A name is wrong when it sits on another mark, whether or not either counts."""
     tally, seen_labels, wrong_names = Tally(), 0, 0
     steadiness = _Steadiness()
     for scene, truth in frames:
@@ -86,16 +107,13 @@ def evaluate_voyage(frames: Iterable[tuple[Scene, TrueFrame]]) -> dict[str, floa
                 if key in marks and not marks[key].hidden
             },
         )
-        for key, mark in marks.items():
-            if counts(mark):
-                tally.add(claims.get(key), np.array(mark.xyxy))
+        for verdict in verdicts_of(scene, truth):
+            tally.add(verdict.claimed, verdict.labelled)
         for key, xyxy in claims.items():
             overlaps = dict(zip(marks, boxes.iou(xyxy[None], true_xyxy)[0].tolist(), strict=True))
             own_overlap = overlaps.pop(key, 0.0)
             seen_labels += 1
             wrong_names += own_overlap < LOOSE_IOU <= max(overlaps.values(), default=0.0)
-            if key not in marks or (not counts(marks[key]) and own_overlap == 0):
-                tally.add(xyxy, None)
     return (
         tally.scores()
         | {"wrong_name_rate": wrong_names / max(seen_labels, 1)}

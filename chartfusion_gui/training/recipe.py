@@ -24,7 +24,6 @@ from chartfusion_gui.evaluation.detection import score_boxed
 from chartfusion_gui.fusion import methods
 from chartfusion_gui.settings import storage
 from chartfusion_gui.training import paper_task, processes
-from chartfusion_gui.training.backdrops import indexed_images, real_backdrops, simulated_backdrops
 from chartfusion_gui.training.detr import DetrFusion
 from chartfusion_gui.training.distance_task import distance_task
 from chartfusion_gui.training.fusion_task import fusion_task
@@ -40,7 +39,7 @@ from chartfusion_gui.training.tuning import (
     inspector_tuning,
     transformer_tuning,
 )
-from chartfusion_gui.training.vision_task import vision_task
+from chartfusion_gui.training.vision_task import shipped_lessons, vision_task
 from chartfusion_gui.vision.detector import Detector
 
 Item = TypeVar("Item")
@@ -147,13 +146,10 @@ def _as_shipped(order: Order) -> Stages:
     data, out, seed = order.data, order.out, order.seed
     if data and "vision" in order.parts:
         steps = order.steps_of("vision", _SHIPPED_STEPS)
-        yield partial(vision_task, data, out, seed), steps
+        real, simulated, val = shipped_lessons(data, out, seed)
+        yield partial(vision_task, real, simulated, val), steps
         # More than this, and it learns the drawn aids too well.
         steps = math.ceil(800 * min(steps / _SHIPPED_STEPS["vision"], 1))
-        images = indexed_images(data)
-        real = real_backdrops(images, out / "water")
-        simulated = simulated_backdrops(70, np.random.default_rng([seed, 0, 1]))
-        val = [image for image in images if image.split == "val"]
         yield partial(inspector_task, real, simulated, val, out, 60 * steps, seed), steps
     if "fusion" in order.parts:
         yield partial(fusion_task, seed), order.steps_of("fusion", _SHIPPED_STEPS)

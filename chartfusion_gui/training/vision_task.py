@@ -1,15 +1,22 @@
 """Trains the vision network."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from chartfusion_gui.datasets.indexed import IndexedImage
 from chartfusion_gui.evaluation.detection import rank_detections
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.training import vision_loss
-from chartfusion_gui.training.backdrops import indexed_images, real_backdrops, simulated_backdrops
+from chartfusion_gui.training.backdrops import (
+    Backdrop,
+    indexed_images,
+    real_backdrops,
+    simulated_backdrops,
+)
 from chartfusion_gui.training.crops import CROP_COLUMNS, CROP_ROWS, CropMaker
 from chartfusion_gui.training.loop import Task
 from chartfusion_gui.training.onnx_export import export_onnx
@@ -34,15 +41,24 @@ def export_vision(network: nn.Module, path: Path) -> None:
     export_onnx(network, path, {"bgr": example}, ["maps"], axes)
 
 
-def vision_task(data: Path, out: Path, seed: int) -> Task:
+def shipped_lessons(
+    data: Path, out: Path, seed: int
+) -> tuple[list[Backdrop], list[Backdrop], list[IndexedImage]]:
+    """The real and the simulated backdrops to learn from, and the val images."""
     images = indexed_images(data)
     # Two numbers in the seed keep these worlds apart from every one that `simulate` can make.
     simulated = simulated_backdrops(_SIMULATED_WORLDS, np.random.default_rng([seed, 0, 1]))
-    maker = CropMaker(real_backdrops(images, out / "water"), simulated)
+    val = [image for image in images if image.split == "val"]
+    return real_backdrops(images, out / "water"), simulated, val
+
+
+def vision_task(
+    real: Sequence[Backdrop], simulated: Sequence[Backdrop], val: Sequence[IndexedImage]
+) -> Task:
+    maker = CropMaker(real, simulated)
     network = VisionNetwork(pretrained=True).to(memory_format=torch.channels_last)
     backbone = list(network.backbone.parameters())
     rest = [p for name, p in network.named_parameters() if not name.startswith("backbone")]
-    val = [image for image in images if image.split == "val"]
 
     def batch_losses(rng: np.random.Generator) -> dict[str, Tensor]:
         target = vision_loss.batch([maker.make(rng) for _ in range(_BATCH)])
