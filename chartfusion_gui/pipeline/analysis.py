@@ -90,12 +90,13 @@ class Analyst:
         if cause := blindness(pixels):
             return Analysis(frame.time_s, outlook.view, Look(Detections.none()), blindness=cause)
         claims = {}
-        if outlook.queries is None:
+        if outlook.eye is None or outlook.view is None:
             look = Look(detector.candidates(pixels, _WIDEST_WITHOUT_POSE_PX))
         elif self.model.is_ours:
             level = situation.knows_level(outlook.own)
-            look = look_at(detector, pixels, outlook.queries.view, level)
+            look = look_at(detector, pixels, outlook.view, level)
         else:
+            assert outlook.queries is not None
             found, matches = self.model.look(pixels, outlook.queries, frame.time_s)
             answers = zip(outlook.queries.marks, matches.xyxy, strict=True)
             look, claims = Look(found), dict(compress(answers, matches.visibility >= CLAIMED_FROM))

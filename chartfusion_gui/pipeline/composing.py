@@ -14,13 +14,14 @@ from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.pipeline.analysis import Analysis, Findings
 from chartfusion_gui.pipeline.placing import Placing, placed
-from chartfusion_gui.pipeline.sighting import lookout_of, viewpoint
+from chartfusion_gui.pipeline.sighting import viewpoint
 from chartfusion_gui.pipeline.situation import LISTED_TO_M, Outlook, Situation
 from chartfusion_gui.pipeline.survey_reports import with_reports
 from chartfusion_gui.pipeline.traffic_alerts import with_traffic_alerts
 from chartfusion_gui.scene.own_ship import Health
 from chartfusion_gui.scene.scene import Alert, Place, Scene, SceneLandmark
 from chartfusion_gui.traffic.ais_targets import ais_targets
+from chartfusion_gui.traffic.carrying import carried_on
 from chartfusion_gui.traffic.closest_approach import own_hull
 from chartfusion_gui.traffic.viewpoint import turned_boxes
 from chartfusion_gui.vision.detections import AID, VESSEL
@@ -114,14 +115,14 @@ def _with_vessels(
 ) -> Scene:
     """With no fresh look at the picture, boats are only reckoned, and have no boxes."""
     assert findings.traffic
-    if not findings.traffic.tracking.tracks:
+    if not findings.traffic.boats:
         return scene
     own, placing = scene.own, (scene.eye, scene.view)
     at = viewpoint(situation, scene.time_s, own, scene.size_px, placing, findings.survey)
     detected = None
     if analysis:
         detected = turned_boxes(analysis.look.found.of_kind(VESSEL).xyxy, analysis.view, view)
-    vessels = lookout_of(situation, own).vessels(findings.traffic, at, detected)
+    vessels = carried_on(findings.traffic.boats, findings.traffic.tracking.at, at, detected)
     named = _is_named(np.array([v.xyxy or (0, 0, 0, 0) for v in vessels]).reshape(-1, 4), scene)
     return replace(scene, vessels=tuple(compress(vessels, ~named)))
 
@@ -132,11 +133,11 @@ def _followed(
 ) -> Tracks:
     """The survey's things, found again in a later frame. Nothing is learnt from it."""
     if analysis is None or analysis.time_s <= survey.tracks.belief.pose.time_s:
-        return survey.tracks
+        return survey.shown
     pose = situation.pose(analysis.time_s, size_px, survey.delay_s)
     if pose is None or analysis.blindness:
-        return survey.tracks
-    return survey.tracks.advanced(pose).followed(analysis.look, survey.shores, admit=False)
+        return survey.shown
+    return survey.shown.advanced(pose).followed(analysis.look, survey.shores, admit=False)
 
 
 def _with_chart(scene: Scene, situation: Situation, placing: Placing) -> Scene:
@@ -166,7 +167,7 @@ def _alerts(situation: Situation, outlook: Outlook) -> tuple[Alert, ...]:
     healths = {"GPS": own.gps, "compass": own.compass, "roll and pitch": own.imu}
     # Sensors on one cable go together, and that is one cause.
     if lost := [name for name, health in healths.items() if health is Health.LOST]:
-        effect = " Marks cannot be placed." if outlook.queries is None else ""
+        effect = " Marks cannot be placed." if outlook.eye is None or outlook.view is None else ""
         alerts.append(Alert(LOST_SENSORS + ", ".join(lost), f"Lost: {', '.join(lost)}.{effect}"))
     chart, afloat = situation.chart, situation.boat.site is None
     if afloat and outlook.eye and chart.sources and not chart.covers(outlook.eye):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import astuple, dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -36,11 +37,22 @@ _HEADING_SIGMAS_DEG = {
 class Outlook:
     """`eye` is the camera's position. `queries` needs both that and a true heading."""
 
+    situation: "Situation"
     own: OwnShip
-    eye: Position | None = None
-    view: View | None = None
-    nearby: Nearby[Mark] | None = None
-    queries: Queries | None = None
+    eye: Position | None
+    view: View | None
+
+    @cached_property
+    def nearby(self) -> Nearby[Mark] | None:
+        return self.situation.chart.mark_index.around(self.eye, LISTED_TO_M) if self.eye else None
+
+    @cached_property
+    def queries(self) -> Queries | None:
+        if self.nearby is None or self.view is None:
+            return None
+        view, doubt = self.view, self.situation.doubt(self.own)
+        chosen = self.nearby.selected(view.attitude.yaw_deg, view.lens.field_of_view_deg)
+        return Queries(view, doubt, chosen.features, chosen.range_m, chosen.bearing_deg)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,19 +74,7 @@ class Situation:
     def outlook(self, frame_time_s: float, size_px: tuple[int, int]) -> Outlook:
         own, view, lever_m = self._aimed(frame_time_s, size_px)
         eye = own.position.moved(*lever_m) if own.position and lever_m.any() else own.position
-        if eye is None:
-            return Outlook(own, view=view)
-        nearby = self.chart.mark_index.around(eye, LISTED_TO_M)
-        if view is None:
-            return Outlook(own, eye, nearby=nearby)
-        chosen = nearby.selected(view.attitude.yaw_deg, view.lens.field_of_view_deg)
-        return Outlook(
-            own,
-            eye,
-            view,
-            nearby,
-            Queries(view, self.doubt(own), chosen.features, chosen.range_m, chosen.bearing_deg),
-        )
+        return Outlook(self, own, eye, view)
 
     def pose(
         self, frame_time_s: float, size_px: tuple[int, int], delay_s: float | None = None

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.frames import Array, wrap_deg
 from chartfusion_gui.scene.ais import AisIdentity
-from chartfusion_gui.scene.vessels import AisJoin, VerdictWord
+from chartfusion_gui.scene.vessels import VerdictWord
 from chartfusion_gui.sensors.ais import AisReport
 from chartfusion_gui.traffic.closest_approach import Hulls
 from chartfusion_gui.traffic.hulls import Hull
@@ -47,9 +47,6 @@ class Join:
     verdict: VerdictWord = "undecided"
     rows: tuple[Row, ...] = ()
     borne_out: int = 0
-
-    def shown(self, trusted: bool) -> AisJoin:
-        return AisJoin(self.identity, self.verdict if trusted else "undecided", self.apart_m)
 
     def comparison(self, last: int = _ROWS_KEPT) -> Comparison:
         return _comparison(np.array(self.rows[-last:]).reshape(-1, 10), self.hull_m)

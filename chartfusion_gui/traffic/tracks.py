@@ -13,7 +13,7 @@ from chartfusion_gui.traffic.measurements import Measurement, Nearness
 from chartfusion_gui.traffic.viewpoint import Viewpoint, turned_boxes
 
 _BOX_SETTLES_S, _SPEED_SETTLES_S, _LOOKS_SETTLE_S = 1.2, 1.0, 6.0
-_RANGE_LASTS_S = 12.0
+RANGE_LASTS_S = 12.0
 # Ranges refused for this long, and at least three, mean that the filter is what is wrong.
 _REFUSED_FOR_S = 1.5
 _WOBBLE_DEG = 0.15
@@ -62,7 +62,7 @@ class Track:
         if self.speed_px is not None:
             xyxy = xyxy + np.tile(self.speed_px * seconds, 2)
         same_frame = (then.eye is None) == (now.eye is None)
-        if ranged and same_frame and now.time_s - ranged.ranged_s <= _RANGE_LASTS_S:
+        if ranged and same_frame and now.time_s - ranged.ranged_s <= RANGE_LASTS_S:
             estimate = ranged.estimate.predicted(seconds, now.run_m(then))
             estimate = estimate.turned(now.correction_deg - then.correction_deg)
             return replace(self, xyxy=xyxy, ranged=replace(ranged, estimate=estimate))
