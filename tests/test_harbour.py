@@ -55,9 +55,9 @@ def test_unsynchronised_cameras_range_and_track_crossing_boats(cli, tmp_path):
         name: json.loads(
             cli("verify", tmp_path / "scenes.jsonl", voyage, "--vessel", numbers[name], "--json")
         )["verdict"]
-        for name in ("PETREL", "SANDPIPER")
+        for name in ("PETREL", "HERON")
     }
-    assert verdicts["PETREL"] == "inconsistent" != verdicts["SANDPIPER"]
+    assert verdicts["PETREL"] == "inconsistent" != verdicts["HERON"]
 
 
 def test_the_real_fishing_boat_keeps_one_number(data, model):
