@@ -11,6 +11,7 @@ from helpers import HOME, NOON_S, eventually
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.export.discrepancies import REPORTS_FILE, noting_discrepancies
 from chartfusion_gui.fusion.association import associated
+from chartfusion_gui.fusion.belief import YAW
 from chartfusion_gui.fusion.looking import Look
 from chartfusion_gui.fusion.queries import Doubt, Queries
 from chartfusion_gui.fusion.survey import Surveyor
@@ -321,3 +322,12 @@ def test_a_long_replay_keeps_few_findings_but_can_resume_from_anywhere():
     assert len(kept) < 300
     assert all(time_s - log.last_whole(time_s).time_s <= 5 for time_s in range(1000))
     assert not log.at(500).provisional
+
+
+def test_a_lone_mark_near_the_course_line_does_not_turn_the_alignment_the_wrong_way(model):
+    # With this error it seems to lie to port, yet it draws to starboard.
+    tower = [replace(buoy("T", 35, 380, structure="beacon"), shape="tower")]
+    watch = Watch(tower, tower, speed_mps=6.5, compass_deg=lambda _: -9)
+    survey, scenes = watch.run(model, 22)
+    assert watch.rightly_named(scenes[-1]) == {"T"}
+    assert survey.tracks.belief.mean[YAW] == pytest.approx(9, abs=2.5)

@@ -18,6 +18,7 @@ _COLUMNS = {
     "jitter_px": ("Jitter, px", ".2f"),
     "reported": ("Reported", "d"),
     "faults": ("Of", "d"),
+    "misread": ("Misread", "d"),
     "false_alerts": ("False alerts", "d"),
 }
 

@@ -88,10 +88,13 @@ TRIALS = (
 
 @dataclass
 class Run:
-    """One voyage of a trial. `reported` says of each planted fault whether it was."""
+    """One voyage of a trial. `reported` says of each planted fault whether it was, and `misread`
+    counts those reported as another kind or mark.
+    """
 
     frames: list[tuple[Scene, TrueFrame]]
     reported: list[bool] = field(default_factory=list)
+    misread: int = 0
     false_alerts: list[str] = field(default_factory=list)
 
 
@@ -162,10 +165,12 @@ def _judged(
     """A report that a later one absorbed counts as that one. Any other alert must have a fault."""
     run, reports = Run(frames), {r.number: r for scene, _ in frames for r in scene.discrepancies}
     last = frames[-1][0].discrepancies
-    run.reported = [
-        any(_tells(report, plant) and report.kind == plant.kind for report in last)
-        for plant in planted
-    ]
+    for plant in planted:
+        there = [r for r in last if r.position.range_m(plant.position) < _FOUND_WITHIN_M]
+        run.reported.append(bool(there))
+        run.misread += bool(there) and not any(
+            r.kind == plant.kind and _tells(r, plant) for r in there
+        )
     run.false_alerts = [
         r.text for r in reports.values() if not any(_tells(r, plant) for plant in planted)
     ]
@@ -217,7 +222,11 @@ def row(trial: Trial, runs: Sequence[Run]) -> dict[str, Any]:
     if errors_deg := [error for frame in late if (error := heading_error_deg(*frame)) is not None]:
         figures["heading_error_deg"] = float(np.sqrt(np.mean(np.square(errors_deg))))
     if reported := [told for run in runs for told in run.reported]:
-        figures |= {"faults": len(reported), "reported": sum(reported)}
+        figures |= {
+            "faults": len(reported),
+            "reported": sum(reported),
+            "misread": sum(run.misread for run in runs),
+        }
     return figures | {
         "false_alerts": sum(len(run.false_alerts) for run in runs),
         "minutes": len(runs) * _FILMED[trial.layout][0] / 60,

@@ -39,6 +39,7 @@ _CRAB_CREEP_DEG = 0.15
 _LENS_CREEP, _LENS_SETTLES_S = 0.016, 25.0
 _USUAL_SLIP_MPS = 0.03
 _HARDEST_MPS2 = 3.0
+_UNSURE_SHARE = 0.15
 _STARTING_S = 10.0
 _RESTLESSNESS_FOLLOWS = 0.12
 # A cheap compass's error depends on the heading: a quarter turn may change it by a degree.
@@ -273,6 +274,21 @@ class Belief:
             covariance=block_diag(self.covariance, np.diag(sigmas**2)),
             sag_deg=np.r_[self.sag_deg, 0 * nearness],
         )
+
+    def no_farther_than(self, farthest_m: Array) -> "Belief":
+        """Draws in things whose range is unsure and has run away.
+
+        Near the course line, a heading error reverses a thing's parallax. Left free, the filter
+        explains that with an ever greater range, and then blames the heading the wrong way.
+        """
+        rows = np.flatnonzero((self.range_m > farthest_m) & (self.range_share > _UNSURE_SHARE))
+        if not len(rows):
+            return self
+        states, nearness = states_of(rows)[:, 1], NEARNESS_M / farthest_m[rows]
+        effects = np.eye(len(self.mean))[states]
+        # A bound is no measurement, so the doubt stays as it was.
+        drawn = self.updated(effects, nearness - self.mean[states], 0.1 * nearness)
+        return replace(self, mean=drawn.mean)
 
     def keeping(self, things: Array) -> "Belief":
         rows = np.r_[:SHARED, states_of(things).ravel()]

@@ -23,6 +23,7 @@ _MOST_DETECTIONS = 40
 _BORN_FROM = 0.2
 _CLUTTER_A_SQUARE_DEG = 0.1
 _SIZE_SIGMA = 0.25
+_TALLEST_M = 11.0
 # A box may take in some reflection, or miss a dark base.
 _SAG_PX, _SAG_SHARE = 0.4, 0.08
 _SIZE_TELLS_RANGE_TO = 0.6
@@ -168,6 +169,10 @@ class Tracks:
         belief = belief.updated(
             belief.effects[:, rows].reshape(-1, len(belief.mean)), gaps, sigmas.ravel()
         )
+        if admit:
+            belief = belief.no_farther_than(
+                np.where(things.scores > 0.5, _TALLEST_M / np.radians(things.height_deg), np.inf)
+            )
         sighting = np.full((len(things), 4), np.nan)
         sighting[rows] = aids.xyxy[columns]
         tracks = Tracks(belief, things, sighting, self.born + len(fresh))
