@@ -212,7 +212,8 @@ def test_a_name_cannot_steer_the_terminal(cli, tmp_path):
 
 def test_the_demo_runs_without_torch_or_a_network(tmp_path):
     program = (
-        "import socket, sys; sys.modules['torch'] = None; socket.socket.connect = None; "
+        "import socket, sys; import atexit; atexit.register(lambda: 'torch' in sys.modules and "
+        "print('torch', file=sys.stderr)); socket.socket.connect = None; "
         "from chartfusion_gui.cli.main import main; main()"
     )
     ran = subprocess.run(

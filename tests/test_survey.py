@@ -11,7 +11,7 @@ from helpers import HOME, NOON_S, eventually
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.export.discrepancies import REPORTS_FILE, noting_discrepancies
 from chartfusion_gui.fusion.association import associated
-from chartfusion_gui.fusion.belief import YAW
+from chartfusion_gui.fusion.belief import YAW, Belief
 from chartfusion_gui.fusion.looking import Look
 from chartfusion_gui.fusion.queries import Doubt, Queries
 from chartfusion_gui.fusion.survey import Surveyor
@@ -331,3 +331,11 @@ def test_a_lone_mark_near_the_course_line_does_not_turn_the_alignment_the_wrong_
     survey, scenes = watch.run(model, 22)
     assert watch.rightly_named(scenes[-1]) == {"T"}
     assert survey.tracks.belief.mean[YAW] == pytest.approx(9, abs=2.5)
+
+
+def test_a_runaway_range_is_drawn_in_without_becoming_surer():
+    pose = Watch().situation(1).pose(NOON_S, SIZE_PX)
+    belief = Belief.starting(pose).with_things(np.zeros(2), np.array([2000.0, 300.0]), 3.0)
+    drawn = belief.no_farther_than(np.full(2, 500.0))
+    assert drawn.range_m == pytest.approx([500, 300], rel=0.05)
+    assert (drawn.covariance == belief.covariance).all()

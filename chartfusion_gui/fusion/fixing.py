@@ -130,7 +130,8 @@ def berths(tracks: Tracks, nearby: Nearby[Mark], held_m: Array) -> Berths:
     belief, things = tracks.belief, tracks.things
     rows = np.flatnonzero((things.scores > 0.7) & (things.sightings >= 3))
     offsets_m = np.array([np.zeros(2), held_m])
-    if not len(rows) or not nearby.features:
+    # One thing alone fits some mark from somewhere.
+    if len(rows) < 2 or not nearby.features:
         return Berths(offsets_m, np.zeros(2))
     charted_m = east_north_m(nearby.range_m, nearby.bearing_deg)
     range_m, bearing_deg, share = (

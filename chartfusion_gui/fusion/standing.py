@@ -18,7 +18,6 @@ from chartfusion_gui.scene.reports import VisualFix
 
 _JUMP_M, _JUMP_WITHIN_S = 25.0, 10.0
 # In log likelihood: how far another berth must lead to put the GPS in doubt, and to overrule it.
-# One thing alone fits some mark from somewhere, and that must not be enough.
 _DOUBTED_FROM, _OVERRULED_FROM, _ALONE_BY = 7.0, 12.0, 3.0
 _DISAGREES_FROM_M, _AGREES_WITHIN_M = 45.0, 30.0
 _DISAGREES_SIGMAS = 3.5
