@@ -20,6 +20,7 @@ from equipment import (
 from helpers import HOME, NOON_S, eventually
 
 from chartfusion_gui.errors import UserError
+from chartfusion_gui.pipeline.analysis import Analyst
 from chartfusion_gui.scene.own_ship import Health
 from chartfusion_gui.sensors import link, writing
 from chartfusion_gui.sensors.nmea_log import read_log
@@ -236,12 +237,17 @@ def test_a_wrong_camera_password_is_named_but_not_shown(aboard, go_live):
     assert "hunter2" not in alert.text
 
 
-def test_frames_do_not_queue_behind_a_slow_analysis(aboard, go_live, model, monkeypatch):
-    look, sizes = model.detector.everywhere, []
-    monkeypatch.setattr(model.detector, "everywhere", lambda *args: time.sleep(0.7) or look(*args))
+def test_frames_do_not_queue_behind_a_slow_analysis(aboard, go_live, monkeypatch):
+    analyse, sizes, analysed_s = Analyst.analyse, [], []
+
+    def slowly(analyst, frame, situation):
+        time.sleep(0.7)
+        analysed_s.append(frame.time_s)
+        return analyse(analyst, frame, situation)
+
+    monkeypatch.setattr(Analyst, "analyse", slowly)
     session = go_live(cameras=[aboard(JpegCamera()).address])
-    eventually(lambda: sizes.append(session.moment().frame) or len(session._analyses) >= 3)
-    analysed_s = [analysis.time_s for analysis in session._analyses]
+    eventually(lambda: sizes.append(session.moment().frame) or len(analysed_s) >= 3)
     assert min(np.diff(analysed_s)) > 0.4
     assert len(set(sizes)) > 2 * len(analysed_s)
 

@@ -88,8 +88,8 @@ def test_the_cases_that_inspect_does_not_show(data):
     }
     assert names.items() >= {299000201: "GREY PLOVER", 299000202: "SALT MEADOW"}.items()
     fixes = {
-        identity.mmsi: fix[1:]
-        for identity, fix in instruments("ais_not_available.nmea").ais.at(start_s + 9)
+        report.identity.mmsi: report.fix[1:]
+        for report in instruments("ais_not_available.nmea").ais.at(start_s + 9)
     }
     assert fixes[299000301][:2] == (37.61, -122.71)
     assert fixes[299000303] == (37.615, -122.695, None, None, None)

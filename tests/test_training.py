@@ -42,7 +42,7 @@ def test_the_vision_network_learns_a_crop_and_its_export_finds_the_aid(tmp_path)
         sum(vision_loss.losses(network(target["bgr"]), target).values()).backward()
         optimiser.step()
     export_vision(network, tmp_path / "detector.onnx")
-    found = Detector(tmp_path).everywhere(crop.bgr)
+    found = Detector(tmp_path).candidates(crop.bgr)
     assert boxes.iou(found.xyxy, crop.labels[0].xyxy[None]).max() > 0.7
 
 
