@@ -33,7 +33,7 @@ def test_the_vision_network_learns_a_crop_and_its_export_finds_the_aid(tmp_path)
         for c in crops
         if len(c.labels) == 1
         and c.labels[0].kind == "aid"
-        and boxes.sizes(c.labels[0].xyxy).min() > 12
+        and boxes.sizes(boxes.clipped(c.labels[0].xyxy, *c.bgr.shape[1::-1])).min() > 12
     )
     target, network = vision_loss.batch([crop, crop]), VisionNetwork(pretrained=False)
     optimiser = torch.optim.Adam(network.parameters(), 4e-3)

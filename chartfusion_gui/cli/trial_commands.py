@@ -53,4 +53,5 @@ def trials(
             row["trial"],
             *(format(row[key], form) if key in row else "" for key, (_, form) in _COLUMNS.items()),
         )
-    Console().print(table)
+    # Any narrower, and figures would be cut short.
+    Console(width=160).print(table)
