@@ -9,7 +9,7 @@ from chartfusion_gui.fusion.belief import RISE
 from chartfusion_gui.fusion.survey import Survey
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Attitude
-from chartfusion_gui.geometry.geodesy import Position, east_north_m
+from chartfusion_gui.geometry.geodesy import Position
 from chartfusion_gui.pipeline.situation import POSITION_SIGMA_M, Situation
 from chartfusion_gui.scene.own_ship import HeadingSource, OwnShip
 from chartfusion_gui.traffic.closest_approach import own_hull
@@ -65,9 +65,7 @@ def viewpoint(
     )
     if eye is None or view is None:
         return at
-    east_mps, north_mps = east_north_m(
-        (own.speed_mps or 0.0) * (own.course_deg is not None), own.course_deg or 0.0
-    ).tolist()
+    east_mps, north_mps = own.assumed_velocity_mps.tolist()
     at = replace(
         at,
         eye=eye,

@@ -11,7 +11,7 @@ from chartfusion_gui.fusion.pose import Pose
 from chartfusion_gui.fusion.queries import Doubt, Queries
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array, Attitude, wrap_deg
-from chartfusion_gui.geometry.geodesy import METRES_PER_NAUTICAL_MILE, Position, east_north_m
+from chartfusion_gui.geometry.geodesy import METRES_PER_NAUTICAL_MILE, Position
 from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.scene.own_ship import HeadingSource, OwnShip
 from chartfusion_gui.scene.scene import Mode
@@ -96,9 +96,7 @@ class Situation:
             self.mount,
             own.position.moved(*lever_m),
             view,
-            east_north_m(
-                (own.speed_mps or 0.0) * (own.course_deg is not None), own.course_deg or 0.0
-            ),
+            own.assumed_velocity_mps,
             lever_m,
             wrap_deg(turned_deg) / _RATE_SPAN_S,
         )

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from chartfusion_gui.geometry.geodesy import Position
+from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.geometry.geodesy import Position, east_north_m
 
 
 class Health(StrEnum):
@@ -35,3 +36,10 @@ class OwnShip:
     gps: Health = Health.ABSENT
     compass: Health = Health.ABSENT
     imu: Health = Health.ABSENT
+
+    @property
+    def assumed_velocity_mps(self) -> Array:
+        """East and north; taken as at rest while course or speed is unknown."""
+        return east_north_m(
+            (self.speed_mps or 0.0) * (self.course_deg is not None), self.course_deg or 0.0
+        )
