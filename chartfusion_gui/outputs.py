@@ -1,5 +1,6 @@
 """Guards the places that commands write to."""
 
+from itertools import count
 from pathlib import Path
 
 from chartfusion_gui.errors import FileError
@@ -18,3 +19,9 @@ def new_file(path: Path, overwrite: bool = False) -> Path:
         raise FileError(path, "it exists. Choose a new name, or give --overwrite.")
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
+
+
+def unused(folder: Path, name: str, suffix: str = "") -> Path:
+    """A path in `folder` that nothing has yet, numbered if need be."""
+    paths = (folder / f"{name}{f' ({n})' * (n > 1)}{suffix}" for n in count(1))
+    return next(path for path in paths if not path.exists())

@@ -1,5 +1,6 @@
 import os
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -27,8 +28,12 @@ def _own_settings_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _workers_are_joined():
+    before = set(threading.enumerate())
     yield
     eventually(lambda: not Worker.running, what="every worker to end")
+    eventually(
+        lambda: all(t in before or t.daemon for t in threading.enumerate()), what="other threads"
+    )
 
 
 @pytest.fixture(scope="session")
@@ -71,9 +76,7 @@ def cli(capsys, monkeypatch):
 @pytest.fixture
 def window(qapp, qtbot):
     from chartfusion_gui.ui.main_window import MainWindow
-    from chartfusion_gui.ui.theme import apply_theme
 
-    apply_theme(qapp)
     main = MainWindow()
     with qtbot.waitActive(main):
         main.show()
@@ -81,6 +84,11 @@ def window(qapp, qtbot):
     yield main
     main.quit()
     main.deleteLater()
+
+
+@pytest.fixture
+def until(qtbot):
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
 
 @pytest.fixture

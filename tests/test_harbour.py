@@ -21,8 +21,8 @@ from chartfusion_gui.scene.own_ship import OwnShip
 from chartfusion_gui.scene.scene import Mode, Scene
 from chartfusion_gui.scene.vessels import CameraVessel
 from chartfusion_gui.settings.profiles import Profile
-from chartfusion_gui.simulation.filming import filming
 from chartfusion_gui.ui.setup.rig_dialog import RigDialog
+from chartfusion_gui.voyage.filming import filming
 from chartfusion_gui.voyage.opening import open_voyage
 
 LEFT = Qt.MouseButton.LeftButton
@@ -88,7 +88,7 @@ def test_the_harbour_demo_shows_the_false_position_however_it_is_reached(window,
     assert [row.detail for row in rows.values()].count("no AIS received") == 2
 
     page.picture.repaint()
-    box = next(box for box, thing in page.picture.hits if thing == rows["PETREL"].thing)
+    box = next(box for box, thing in page.picture.overlay.hits if thing == rows["PETREL"].thing)
     qtbot.mouseClick(page.picture, LEFT, pos=box.center().toPoint())
     assert (page.card.title.text(), page.targets.selected) == ("PETREL", rows["PETREL"].thing)
     qtbot.keyClick(window, Qt.Key.Key_P)

@@ -3,7 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 
 from chartfusion_gui.datasets.aton import read_aton, to_fractions
 from chartfusion_gui.errors import UserError
@@ -181,9 +181,8 @@ def test_a_box_is_drawn_paired_accepted_and_undone_by_mouse_and_keys(session, ha
     qtbot.mouseMove(picture, area.topLeft().toPoint())
     qtbot.mouseRelease(picture, left, pos=area.topLeft().toPoint())
     mark = session.sheet.marks[row]
-    on_chart = QPointF(*session.sheet.eye.east_north_m(mark.lat_deg, mark.lon_deg)[0])
-    at = window.chart.mapFromScene(window.chart.getViewBox().mapViewToScene(on_chart))
-    qtbot.mouseClick(window.chart.viewport(), left, pos=at)
+    qtbot.waitUntil(lambda: mark in window.chart.places)
+    qtbot.mouseClick(window.chart, left, pos=window.chart.places[mark].toPoint())
     assert overlap(session.sheet.labels[row].xyxy, true) > 0.85
 
     qtbot.keyClick(window, Qt.Key.Key_Return)

@@ -9,9 +9,9 @@ from PIL import ExifTags, Image
 
 from chartfusion_gui.cli.rig_options import RigOptions
 from chartfusion_gui.errors import FileError
-from chartfusion_gui.simulation.filming import filming
 from chartfusion_gui.stereo.calibration_files import read_calibration, read_calibrations
 from chartfusion_gui.voyage.burnt_clocks import in_order
+from chartfusion_gui.voyage.filming import filming
 from chartfusion_gui.voyage.opening import open_voyage
 from chartfusion_gui.written_times import time_in_name, time_on_clock
 

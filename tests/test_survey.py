@@ -31,6 +31,7 @@ from chartfusion_gui.sensors.sentences import Sentence
 from chartfusion_gui.settings.boat import Boat, Learnt, Mount
 from chartfusion_gui.settings.learning import remember_alignment
 from chartfusion_gui.settings.profiles import CameraSetup, Profile, load_profile, save_profile
+from chartfusion_gui.ui.snapshot import Snapshot
 from chartfusion_gui.ui.survey_bar import ReportsDialog, SurveyBar
 from chartfusion_gui.vision.detections import AID, Detections
 from chartfusion_gui.vision.horizon import waterline_cells
@@ -259,7 +260,7 @@ def test_the_window_shows_the_reports(old_chart, qtbot):
     bar.reports.click()
     dialog = eventually(lambda: bar.findChild(ReportsDialog))
     labels = dialog.findChildren(type(bar.state))
-    assert sum(not label.pixmap().isNull() for label in labels) == 3
+    assert sum(not picture.image.isNull() for picture in dialog.findChildren(Snapshot)) == 3
     assert any(label.text().startswith("<b>Gone is not seen") for label in labels)
     dialog.accept()
 

@@ -1,46 +1,26 @@
 """Drives the real window by clicks and keys."""
 
-import itertools
 import stat
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
+from driving import LEFT, answer, drop
 from equipment import JpegCamera, Repeater, TcpTalker
 from helpers import HOME, NOON_S, northbound, write_log, write_video
-from PySide6.QtCore import QMimeData, QPoint, QPointF, QRectF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QImage, QPainter
-from PySide6.QtWidgets import QLabel, QLineEdit, QMessageBox
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QLabel, QLineEdit
 
 from chartfusion_gui.datasets.truth import read_truth
-from chartfusion_gui.drawing.overlay import paint_overlay
 from chartfusion_gui.geometry import boxes
-from chartfusion_gui.pipeline.composing import compose
-from chartfusion_gui.pipeline.situation import Situation
-from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.scene.own_ship import Health
 from chartfusion_gui.sensors import writing
 from chartfusion_gui.settings import profiles
 from chartfusion_gui.ui.live_page import LivePage
-from chartfusion_gui.ui.replay_page import ReplayPage
+from chartfusion_gui.ui.replay.page import ReplayPage
 from chartfusion_gui.ui.setup.page import SetupPage
 from chartfusion_gui.voyage.opening import open_voyage
-
-LEFT = Qt.MouseButton.LeftButton
-
-
-@pytest.fixture
-def until(qtbot):
-    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
-
-
-def drop(window, *paths):
-    mime = QMimeData()
-    mime.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    window.dropEvent(
-        QDropEvent(QPointF(), Qt.DropAction.CopyAction, mime, LEFT, Qt.KeyboardModifier.NoModifier)
-    )
 
 
 def test_one_click_plays_the_demo_with_marks_named(window, qtbot, until):
@@ -57,18 +37,18 @@ def test_drop_pause_seek_and_select(window, harbour, qtbot, until):
     page = window.page
     qtbot.keyClick(window, Qt.Key.Key_Space)
     assert not page.player.playing
-    timeline = page.transport.timeline
+    timeline = page.timeline
     qtbot.mouseClick(timeline, LEFT, pos=timeline.rect().center())
     assert page.player.position_s - page.player.span_s[0] == pytest.approx(3, abs=0.11)
     until(
         lambda: (
             page.player.settled
             and page.picture.moment is page.player.moment()
-            and page.picture.hits
+            and page.picture.overlay.hits
         )
     )
     page.picture.repaint()
-    box, thing = page.picture.hits[0]
+    box, thing = page.picture.overlay.hits[0]
     qtbot.mouseClick(page.picture, LEFT, pos=box.center().toPoint())
     assert page.targets.selected == page.picture.selected == thing
     qtbot.keyClick(window, Qt.Key.Key_Down)
@@ -83,13 +63,13 @@ def test_a_log_and_a_chart_replay_over_a_drawn_horizon(window, tmp_path, model, 
     )
     page.player.seek(NOON_S + 15)
     until(lambda: page.targets.rows and round(page.targets.rows[0].place.range_m) == 36)
-    assert len(page.birds_eye.track.getData()[0]) == 16
+    assert [len(leg) for leg in page.birds_eye.plan.track] == [16]
     centre = QPointF(*boxes.centres(np.array(page.picture.moment.scene.marks[0].xyxy)))
     area = page.picture.picture_area()
     colour = (
         page.picture.grab()
         .toImage()
-        .pixelColor((area.topLeft() + centre * area.width() / 1280).toPoint())
+        .pixelColor((area.topLeft() + centre * area.width() / 1280 + QPointF(6, 0)).toPoint())
     )
     assert colour.red() > 200 > 100 > colour.green()
 
@@ -109,7 +89,7 @@ def test_a_mark_that_was_out_of_range_at_first_appears_from_above(window, tmp_pa
     assert red_pixels() == 0
     page.player.seek(NOON_S + 290)
     until(lambda: page.targets.rows[0].place.range_m < 300)
-    assert red_pixels() > 20
+    until(lambda: red_pixels() > 20)
 
 
 def test_a_bad_drop_says_why_in_plain_text(window, tmp_path, until):
@@ -143,28 +123,7 @@ def test_nudging_moves_the_log_under_the_same_frame(window, tmp_path, model, qtb
     )
 
 
-def test_labels_never_overlap(qapp, harbour):
-    voyage, rng = open_voyage([harbour]), np.random.default_rng(0)
-    ship = Situation.of(voyage)
-    eye = ship.outlook(voyage.span_s[0], (1280, 720)).eye
-    marks = [
-        Mark(f"Buoy number {i}", at.lat_deg, at.lon_deg)
-        for i, at in enumerate(eye.moved(*xy) for xy in rng.uniform(-700, 700, (300, 2)))
-    ]
-    scene = compose(
-        replace(ship, chart=replace(ship.chart, marks=marks, landmarks=[])), voyage.span_s[0]
-    )
-    image = QImage(1024, 576, QImage.Format.Format_RGB32)
-    with QPainter(image) as painter:
-        hits = paint_overlay(painter, scene, QRectF(image.rect()))
-    labels = [box for box, _ in hits[: -sum(bool(mark.xyxy) for mark in scene.marks)]]
-    assert len(labels) > 30
-    assert not any(a.intersects(b) for a, b in itertools.combinations(labels, 2))
-
-
-def test_setting_up_a_boat_going_live_and_starting_again(
-    window, harbour, aboard, qtbot, until, monkeypatch
-):
+def test_setting_up_a_boat_going_live_and_starting_again(window, harbour, aboard, qtbot, until):
     voyage, truth = open_voyage([harbour]), read_truth(harbour)[0]
     own, frame = (
         voyage.log.instruments.ship.at(truth.time),
@@ -240,7 +199,7 @@ def test_setting_up_a_boat_going_live_and_starting_again(
     assert sys.platform == "win32" or stat.S_IMODE(path.stat().st_mode) == 0o600
 
     qtbot.keyClick(window, "r")
-    monkeypatch.setattr(QMessageBox, "question", lambda *_, **__: QMessageBox.StandardButton.No)
+    answer("Keep recording")
     qtbot.keyClick(window, Qt.Key.Key_Escape)
     assert window.page.session.is_recording
     window.quit()
@@ -273,7 +232,7 @@ def test_the_window_answers_while_sources_are_pulled_and_alerts_go_on_when_minim
     )
     for _ in range(2):
         qtbot.mouseClick(page.alerts.button, LEFT)
-    assert page.alerts.isHidden()
+    assert page.alerts.text.text() == "2 acknowledged"
     camera.plug_in()
     gps.plug_in()
     until(

@@ -10,9 +10,7 @@ from statistics import mean
 import numpy as np
 
 from chartfusion_gui.bench.timing import milliseconds
-from chartfusion_gui.fusion.matchers import TransformerMatcher
 from chartfusion_gui.fusion.methods import load_method
-from chartfusion_gui.fusion.survey import Surveyor
 from chartfusion_gui.pipeline.analysis import Analyst, Findings, Slots
 from chartfusion_gui.pipeline.composing import compose
 from chartfusion_gui.pipeline.situation import Situation
@@ -39,7 +37,6 @@ def _our_steps(voyage: Voyage) -> list[Callable[[], object]]:
     networks, tracking, and the survey when that is due. Other vessels are left out.
     """
     analyst, situation = Analyst(load_method()), Situation.of(voyage)
-    surveyor = Surveyor(analyst.model.detector.inspector, TransformerMatcher())
     footage = voyage.cameras[0].footage
     findings: Findings | None = None
     slots, frames = Slots(footage.start_s), list(footage.frames())
@@ -49,9 +46,7 @@ def _our_steps(voyage: Voyage) -> list[Callable[[], object]]:
         analysis = analyst.analyse(frame, situation)
         if slots.surveys(frame.time_s, previous_s):
             before = findings.survey if findings and previous_s is not None else None
-            pose = situation.pose(frame.time_s, frame.size_px, before.delay_s if before else None)
-            assert pose
-            survey = surveyor.step(before, pose, situation.chart, analysis.look, frame.pixels())
+            survey = analyst.survey_marks(before, frame, analysis, situation)
             findings = Findings(frame.time_s, survey)
         return compose(situation, frame.time_s, frame.size_px, analysis, findings)
 

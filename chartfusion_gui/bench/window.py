@@ -15,7 +15,7 @@ from chartfusion_gui.fusion.methods import load_method
 from chartfusion_gui.pipeline.feed import Moment
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.settings.profiles import CameraSetup, Profile
-from chartfusion_gui.ui import launch
+from chartfusion_gui.ui.application import application
 from chartfusion_gui.ui.main_window import MainWindow
 from chartfusion_gui.ui.watch_page import WatchPage
 from chartfusion_gui.voyage.opening import open_voyage
@@ -52,7 +52,7 @@ def _run_for(seconds: float) -> None:
 
 
 def _window() -> MainWindow:
-    launch.application(needs_screen=False)
+    application(needs_screen=False)
     window = MainWindow()
     window.show()
     return window

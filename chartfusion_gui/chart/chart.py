@@ -1,6 +1,6 @@
 """A chart in memory, with a spatial index."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -14,11 +14,14 @@ from chartfusion_gui.geometry.geodesy import Position, earth_centred_m, east_nor
 from chartfusion_gui.scene.features import Landmark, Mark
 
 Feature = TypeVar("Feature", Mark, Landmark)
+# West, south, east and north, in degrees. It may reach past 180 degrees.
+Bounds = tuple[float, float, float, float]
 
 # The paper's selection: generous, so that errors of heading and position drop nothing.
 SELECTION_RANGE_M = 1000.0
 SELECTION_ALL_ROUND_M = 50.0
 SELECTION_MARGIN_DEG = 15.0
+SHALLOW_BELOW_M = 10.0
 _LIST_COVERS_M = 10_000.0
 
 
@@ -55,8 +58,8 @@ class Nearby(Generic[Feature]):
 class SpatialIndex(Generic[Feature]):
     def __init__(self, features: Sequence[Feature]) -> None:
         self._features: Sequence[Feature] = features
-        self._lat_lon = np.array([(f.lat_deg, f.lon_deg) for f in features]).reshape(-1, 2)
-        self._tree = KDTree(earth_centred_m(*self._lat_lon.T))
+        self.lat_lon = np.array([(f.lat_deg, f.lon_deg) for f in features]).reshape(-1, 2)
+        self._tree = KDTree(earth_centred_m(*self.lat_lon.T))
 
     def nearest_m(self, position: Position) -> float:
         return float(self._tree.query(earth_centred_m(position.lat_deg, position.lon_deg))[0])
@@ -67,7 +70,7 @@ class SpatialIndex(Generic[Feature]):
         rows = np.array(
             self._tree.query_ball_point(centre, radius_m * 1.01, return_sorted=True), dtype=int
         )
-        range_m, bearing_deg = position.ranges_and_bearings(*self._lat_lon[rows].T)
+        range_m, bearing_deg = position.ranges_and_bearings(*self.lat_lon[rows].T)
         order = np.argsort(range_m, kind="stable")[: np.count_nonzero(range_m <= radius_m)]
         return Nearby([self._features[i] for i in rows[order]], range_m[order], bearing_deg[order])
 
@@ -83,10 +86,23 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Shallow:
+    """Water that may be as little as `least_m` deep. It dries where that is negative."""
+
+    area: shapely.Polygon
+    least_m: float
+
+
+def shallows_in(geometries: object, least_m: float) -> list[Shallow]:
+    """Deep water is not kept: nothing drawn may suggest that water is safe."""
+    if not least_m < SHALLOW_BELOW_M:
+        return []
+    return [Shallow(area, least_m) for area in polygons(geometries)]
+
+
+@dataclass(frozen=True)
 class Chart:
-    """`land` and `coverage` are in longitude and latitude. `problems` say what is wrong with the
-    files.
-    """
+    """Areas are in longitude and latitude. `problems` say what is wrong with the files."""
 
     marks: list[Mark] = field(default_factory=list)
     landmarks: list[Landmark] = field(default_factory=list)
@@ -94,6 +110,7 @@ class Chart:
     sources: list[Source] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     coverage: list[shapely.Polygon] = field(default_factory=list)
+    shallows: list[Shallow] = field(default_factory=list)
 
     @classmethod
     def joined(cls, charts: Sequence["Chart"]) -> "Chart":
@@ -104,6 +121,7 @@ class Chart:
             [source for chart in charts for source in chart.sources],
             [problem for chart in charts for problem in chart.problems],
             [polygon for chart in charts for polygon in chart.coverage],
+            [shallow for chart in charts for shallow in chart.shallows],
         )
 
     @property
@@ -123,6 +141,10 @@ class Chart:
     def _land_index(self) -> shapely.STRtree:
         return shapely.STRtree(self.land)
 
+    @cached_property
+    def _shallow_index(self) -> shapely.STRtree:
+        return shapely.STRtree([shallow.area for shallow in self.shallows])
+
     def covers(self, position: Position) -> bool:
         """S-57 cells state their coverage. A list of marks covers the water near its marks."""
         if shapely.intersects_xy(self.coverage, position.lon_deg, position.lat_deg).any():
@@ -132,14 +154,17 @@ class Chart:
 
     def land_around(self, position: Position, radius_m: float) -> list[shapely.Polygon]:
         """Land cut to a square about `position`."""
-        south, north = (position.moved(0, side * radius_m).lat_deg for side in (-1, 1))
-        half_deg = wrap_deg(position.moved(radius_m, 0).lon_deg - position.lon_deg)
-        pieces: list[shapely.Polygon] = []
-        for lon_deg in position.lon_deg + np.array([-360, 0, 360]):
-            square = (lon_deg - half_deg, south, lon_deg + half_deg, north)
-            touched = self._land_index.geometries[self._land_index.query(shapely.box(*square))]
-            pieces += polygons(shapely.clip_by_rect(touched, *square))
-        return pieces
+        return self.land_within(_square(position, radius_m))
+
+    def land_within(self, bounds: Bounds) -> list[shapely.Polygon]:
+        return polygons([piece for _, piece in _cut(self._land_index, bounds)])
+
+    def shallows_within(self, bounds: Bounds) -> list[Shallow]:
+        return [
+            shallow
+            for row, piece in _cut(self._shallow_index, bounds)
+            for shallow in shallows_in(piece, self.shallows[row].least_m)
+        ]
 
     def around(self, position: Position, radius_m: float) -> "Chart":
         return Chart(
@@ -147,7 +172,23 @@ class Chart:
             self.landmark_index.around(position, radius_m).features,
             self.land_around(position, radius_m),
             self.sources,
+            shallows=self.shallows_within(_square(position, radius_m)),
         )
+
+
+def _square(position: Position, radius_m: float) -> Bounds:
+    south, north = (position.moved(0, side * radius_m).lat_deg for side in (-1, 1))
+    half_deg = wrap_deg(position.moved(radius_m, 0).lon_deg - position.lon_deg)
+    return position.lon_deg - half_deg, south, position.lon_deg + half_deg, north
+
+
+def _cut(index: shapely.STRtree, bounds: Bounds) -> Iterator[tuple[int, shapely.Geometry]]:
+    """What lies within the bounds of each area, after the area's row."""
+    for turn_deg in -360, 0, 360:
+        square = np.add(bounds, (turn_deg, 0, turn_deg, 0))
+        rows = index.query(shapely.box(*square))
+        pieces = shapely.clip_by_rect(index.geometries[rows], *square)
+        yield from zip(rows.tolist(), pieces, strict=True)
 
 
 def polygons(geometries: object) -> list[shapely.Polygon]:

@@ -17,7 +17,7 @@ import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from chartfusion_gui.chart import vocabulary
-from chartfusion_gui.chart.chart import Chart, Source, polygons
+from chartfusion_gui.chart.chart import Chart, Source, polygons, shallows_in
 from chartfusion_gui.errors import FileError, require_content
 from chartfusion_gui.scene.features import Landmark, LandmarkKind, Mark
 
@@ -37,8 +37,20 @@ _HAZARD_LAYERS: dict[str, LandmarkKind] = {
     "UWTROC": "rock",
     "OBSTRN": "obstruction",
 }
-_LAYERS = (*_MARK_LAYERS, *_HAZARD_LAYERS, "LIGHTS", "DAYMAR", "LNDARE", "M_COVR")
-_FIELDS = ("OBJNAM", "NOBJNM", "COLOUR", "BOYSHP", "BCNSHP", "LITCHR", "SIGGRP", "SIGPER", "CATCOV")
+_DEPTH_LAYERS = ("DEPARE", "DRGARE", "depare")
+_LAYERS = (*_MARK_LAYERS, *_HAZARD_LAYERS, *_DEPTH_LAYERS, "LIGHTS", "DAYMAR", "LNDARE", "M_COVR")
+_FIELDS = (
+    "OBJNAM",
+    "NOBJNM",
+    "COLOUR",
+    "BOYSHP",
+    "BCNSHP",
+    "LITCHR",
+    "SIGGRP",
+    "SIGPER",
+    "CATCOV",
+    "DRVAL1",
+)
 
 Record = tuple[shapely.Geometry, dict[str, str]]
 
@@ -122,9 +134,15 @@ def read_cell(path: Path) -> Cell:
     covered = [area for area, record in layers["M_COVR"] if record["CATCOV"] == "1"]
     land = polygons(shapely.make_valid([area for area, _ in layers["LNDARE"]]))
     coverage = shapely.union_all(shapely.make_valid(covered))
-    return Cell(
-        Chart(marks, landmarks, land, [source], problems, polygons(coverage)), scale, coverage
-    )
+    # A depth that the chart does not know may be any.
+    shallows = [
+        shallow
+        for layer in _DEPTH_LAYERS
+        for area, record in layers[layer]
+        for shallow in shallows_in(shapely.make_valid(area), float(record["DRVAL1"] or 0))
+    ]
+    chart = Chart(marks, landmarks, land, [source], problems, polygons(coverage), shallows)
+    return Cell(chart, scale, coverage)
 
 
 def _text(value: object) -> str:
@@ -194,7 +212,7 @@ def _features(layers: defaultdict[str, list[Record]]) -> tuple[list[Mark], list[
 
 
 def quilt(cells: Sequence[Cell]) -> list[Chart]:
-    """Largest scale first, each without the land and hazards that a larger scale covers."""
+    """Largest scale first, each without the land, depths and hazards that a larger scale covers."""
     charts: list[Chart] = []
     ordered = sorted(
         cells,
@@ -219,6 +237,13 @@ def quilt(cells: Sequence[Cell]) -> list[Chart]:
                 land=polygons(shapely.difference(cell.chart.land, covered))
                 if better
                 else cell.chart.land,
+                shallows=[
+                    part
+                    for shallow in cell.chart.shallows
+                    for part in shallows_in(shallow.area - covered, shallow.least_m)
+                ]
+                if better
+                else cell.chart.shallows,
             )
         )
     return charts

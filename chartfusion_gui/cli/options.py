@@ -15,7 +15,7 @@ Inputs = Annotated[
     list[Path],
     typer.Argument(metavar="PATH...", help="A voyage folder, or videos, logs, tracks and charts."),
 ]
-METHODS = "fusion, detr, rt-detr, distance, raycast, projection, or a folder that `train` wrote."
+METHODS = "fusion, detr, rt-detr, distance, hungarian, raycast, projection, or a trained folder."
 Method = Annotated[str, typer.Option(help=METHODS)]
 Classes = Annotated[
     str | None,

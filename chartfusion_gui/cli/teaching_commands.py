@@ -65,11 +65,12 @@ def label(
     from chartfusion_gui.labelling.store import Store
     from chartfusion_gui.settings.profiles import load_profile
     from chartfusion_gui.ui import launch
+    from chartfusion_gui.ui.application import application
     from chartfusion_gui.voyage.opening import open_voyage
 
     if not paths and not Store.exists(out):
         raise FileError(out, "not a set that `label` made. Give a voyage to start one from.")
-    app = None if accept or truth else launch.application()
+    app = None if accept or truth else application()
     if paths:
         voyage = open_voyage(paths, load_profile(profile) if profile else None).with_offset(offset)
         warn(voyage.problems)

@@ -44,7 +44,21 @@ class RigPlace(StrEnum):
 
 def process(
     paths: Inputs,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where scenes.jsonl goes.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where scenes.jsonl and exports go.")],
+    export: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KINDS", help="Also write png, mp4, csv, geojson, gpx, html, or all."),
+    ] = None,
+    from_s: Annotated[
+        float,
+        typer.Option(
+            "--from", "--at", metavar="S", min=0, help="Where exports start, and the PNG."
+        ),
+    ] = 0.0,
+    to_s: Annotated[
+        float | None, typer.Option("--to", metavar="S", min=0, help="Where exports end.")
+    ] = None,
+    no_scenes: Annotated[bool, typer.Option("--no-scenes", help="Write only the exports.")] = False,
     offset: Offset = 0.0,
     profile: ProfileName = None,
     camera: Annotated[int, typer.Option(min=1, help="Which of the voyage's cameras.")] = 1,
@@ -63,7 +77,13 @@ def process(
     as_json: Json = False,
 ) -> None:
     """Run the pipeline over a voyage as fast as it can, and write a scene a frame."""
-    from chartfusion_gui.export.discrepancies import REPORTS_FILE, noting_discrepancies
+    from chartfusion_gui.cli.exporting import Exporting
+    from chartfusion_gui.export.discrepancies import (
+        REPORTS_FILE,
+        StandingReports,
+        write_discrepancies,
+    )
+    from chartfusion_gui.export.provenance import Provenance
     from chartfusion_gui.export.records import scene_record
     from chartfusion_gui.fusion.methods import load_method
     from chartfusion_gui.pipeline.recognising import Interest, Recogniser
@@ -76,22 +96,28 @@ def process(
     if camera > max(len(voyage.cameras), 1):
         raise FileError(paths[0], f"it has no camera {camera}.")
     warn(voyage.problems)
-    path, count = new_file(out / "scenes.jsonl", overwrite), 0
-    new_file(out / REPORTS_FILE, overwrite)
-    recogniser = Recogniser(Interest.pictured_in(vessel), dino) if vessel else None
-    found = noting_discrepancies(scenes(voyage, model, camera - 1, recogniser), out)
-    total = (
-        voyage.cameras[camera - 1].footage.count_frames()
-        if voyage.cameras
-        else len(voyage.log.fix_times_s)
-    )
-    partial = path.with_suffix(".partial")
-    with partial.open("w", encoding="utf-8") as file:
-        for scene in with_progress(found, "Processing", total):
-            print(json.dumps(scene_record(scene)), file=file)
-            count += 1
-    partial.replace(path)
-    report({"scenes": count, "file": str(path)}, as_json)
+    exporting = Exporting.checked(export or [], from_s, to_s, voyage)
+    files = exporting.files if no_scenes else ["scenes.jsonl", REPORTS_FILE, *exporting.files]
+    if not files:
+        raise UserError("--no-scenes leaves nothing to write. Give --export too.")
+    made, count = [new_file(out / file, overwrite) for file in files], 0
+    if not no_scenes:
+        recogniser = Recogniser(Interest.pictured_in(vessel), dino) if vessel else None
+        found, reports = scenes(voyage, model, camera - 1, recogniser), StandingReports()
+        cameras, partial = voyage.cameras, made[0].with_suffix(".partial")
+        total = (
+            cameras[camera - 1].footage.count_frames() if cameras else len(voyage.log.fix_times_s)
+        )
+        with partial.open("w", encoding="utf-8") as file:
+            for scene in with_progress(found, "Processing", total):
+                print(json.dumps(scene_record(scene)), file=file)
+                reports.note(scene)
+                count += 1
+        partial.replace(made[0])
+        write_discrepancies(reports.standing, out, Provenance.of_voyage(voyage, model))
+    exporting.run(voyage, model, camera - 1, out)
+    exported = {"exported": [str(out / file) for file in exporting.files]} if export else {}
+    report(exported if no_scenes else {"scenes": count, "file": str(made[0]), **exported}, as_json)
 
 
 def inspect(
@@ -156,6 +182,9 @@ def simulate(
     false_position: Annotated[
         float, typer.Option(metavar="M", min=0, max=5000, help="One boat's AIS goes this far out.")
     ] = 0.0,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Render the built-in demo, and ignore other options.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Render a voyage with its truth, in an invented harbour or along a real log."""
@@ -163,13 +192,17 @@ def simulate(
 
     from chartfusion_gui.chart.reader import read_charts
     from chartfusion_gui.sensors.nmea_log import read_log
-    from chartfusion_gui.simulation import simulator
+    from chartfusion_gui.simulation import simulator, story
     from chartfusion_gui.simulation.harbour import invented_passage
     from chartfusion_gui.simulation.instruments import SensorErrors
     from chartfusion_gui.simulation.logged_passage import logged_passage
     from chartfusion_gui.simulation.quay import quay
     from chartfusion_gui.simulation.stereo_voyage import RigPlan, simulate_stereo
 
+    if demo:
+        story.write_story(new_folder(out))
+        report({"voyage": str(out), "seconds": story.SECONDS}, as_json)
+        return
     sides = re.fullmatch(r"(\d+)[x×](\d+)", size.lower())
     if not sides or not all(
         64 <= int(side) <= 3840 and int(side) % 2 == 0 for side in sides.groups()

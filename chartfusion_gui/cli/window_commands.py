@@ -26,6 +26,7 @@ from chartfusion_gui.outputs import new_file, new_folder
 Screenshot = Annotated[
     Path | None, typer.Option(metavar="FILE.png", help="Save the window as a picture and exit.")
 ]
+Present = Annotated[bool, typer.Option("--present", help="Full screen, with captions.")]
 At = Annotated[
     float, typer.Option(metavar="SECONDS", min=0, help="Start this long after the beginning.")
 ]
@@ -45,17 +46,19 @@ def demo(
     ] = False,
     screenshot: Screenshot = None,
     at: At = 0.0,
+    present: Present = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Play a built-in simulated voyage."""
     voyage = bundled.HARBOUR_VOYAGE if harbour else bundled.DEMO_VOYAGE
-    open_files([voyage], screenshot, at, overwrite=overwrite)
+    open_files([voyage], screenshot, at, present, overwrite=overwrite)
 
 
 def open_files(
     paths: Inputs,
     screenshot: Screenshot = None,
     at: At = 0.0,
+    present: Present = False,
     offset: Offset = 0.0,
     profile: ProfileName = None,
     method: Method = "fusion",
@@ -82,7 +85,7 @@ def open_files(
     voyage = rig.open(paths, profile).with_offset(offset)
     warn(voyage.problems)
     interest = Interest.pictured_in(vessel) if vessel else None
-    launch.show_replay(voyage, load_method(method), at, screenshot, interest, dino)
+    launch.show_replay(voyage, load_method(method), at, screenshot, interest, dino, present)
 
 
 def live(

@@ -1,14 +1,16 @@
 """Each vessel once, in words, whether the camera, AIS or both know of it."""
 
+import math
 from dataclasses import dataclass, replace
 
-from chartfusion_gui.drawing import phrases
+from chartfusion_gui.drawing.units import Units
 from chartfusion_gui.geometry.boxes import Box
 from chartfusion_gui.scene.ais import AisIdentity
 from chartfusion_gui.scene.scene import Place, Scene, SceneAisTarget
 from chartfusion_gui.scene.vessels import Approach, CameraVessel, TrackId
 
 DISAGREES, NO_AIS = "position disagrees", "no AIS received"
+_CPA_TOLD_WITHIN_S = 1200.0
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,20 @@ class Contact:
         return self.remark == DISAGREES or bool(self.approach and self.approach.dangerous)
 
     @property
-    def headline(self) -> str | None:
+    def range_m(self) -> float:
+        return self.place.range_m if self.place else math.inf
+
+    @property
+    def ranged_by(self) -> str:
+        """The source, in a word."""
+        return next((word for word in ("AIS", "stereo") if word in self.source), "camera")
+
+    def headline(self, units: Units) -> str | None:
         """What goes beside its range."""
         near = self.approach
-        return phrases.cpa(near) if near and near.dangerous else self.remark
+        if near and (near.dangerous or (not self.remark and 0 < near.tcpa_s < _CPA_TOLD_WITHIN_S)):
+            return units.cpa(near)
+        return self.remark
 
 
 def contacts(scene: Scene) -> list[Contact]:

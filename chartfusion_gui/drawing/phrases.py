@@ -3,45 +3,49 @@
 import re
 from datetime import UTC, datetime
 
+from chartfusion_gui.drawing.units import UNKNOWN
 from chartfusion_gui.geometry.geodesy import (
-    METRES_PER_NAUTICAL_MILE,
-    MPS_PER_KNOT,
     Position,
     degrees_and_minutes,
 )
 from chartfusion_gui.scene.ais import AisIdentity
 from chartfusion_gui.scene.features import Landmark, Mark
-from chartfusion_gui.scene.vessels import Approach, TrackId
+from chartfusion_gui.scene.own_ship import HeadingSource, OwnShip
+from chartfusion_gui.scene.vessels import TrackId
 
-UNKNOWN = "—"
 _LONGEST_LABEL = 22
+_LETTERS = {"blue": "Bu", "brown": "Br", "orange": "Or", "amber": "Am", "grey": "Gy"}
 # American names end in the number painted on the mark.
 _DESIGNATION = re.compile(r"\b(?:Buoy|Light|Daybeacon) [0-9A-Z]{1,4}$")
-
-
-def distance(range_m: float) -> str:
-    return f"{range_m:.0f} m" if range_m < 999.5 else f"{range_m / METRES_PER_NAUTICAL_MILE:.2f} NM"
 
 
 def bearing(angle_deg: float | None, north: str = "T") -> str:
     return UNKNOWN if angle_deg is None else f"{round(angle_deg) % 360:03}°{north}"
 
 
-def speed(speed_mps: float | None) -> str:
-    return UNKNOWN if speed_mps is None else f"{speed_mps / MPS_PER_KNOT:.1f} kn"
-
-
-def doubt(sigma: float, unit: str = "m") -> str:
-    """Never zero."""
-    return f"±{max(sigma, 1):.0f} {unit}"
+def heading(own: OwnShip) -> str:
+    """Magnetic is never shown as true, nor a course as a heading."""
+    if own.heading_deg is None:
+        return bearing(own.magnetic_deg, "M")
+    return bearing(own.heading_deg) + " from COG" * (own.heading_source is HeadingSource.COURSE)
 
 
 def duration(seconds: float) -> str:
+    if seconds >= 7200:
+        return f"{seconds / 3600:.1f} h"
     return f"{seconds:.0f} s" if seconds < 119.5 else f"{seconds / 60:.0f} min"
 
 
-def cpa(near: Approach) -> str:
-    return f"CPA {distance(near.cpa_m)}"
+def colours(mark: Mark) -> str:
+    """As a chart abbreviates them, so that colour is never the only sign."""
+    return "".join(_LETTERS.get(colour) or colour[0].upper() for colour in mark.colours[:3])
+
+
+def described(thing: Mark | Landmark) -> str:
+    if isinstance(thing, Landmark):
+        return f"Charted {thing.kind}"
+    words = ["-".join(thing.colours), thing.shape, thing.structure or "mark"]
+    return " ".join(filter(None, words)).capitalize()
 
 
 def position(place: Position | None) -> str:
@@ -49,10 +53,14 @@ def position(place: Position | None) -> str:
     return "  ".join(f"{whole}°{minutes}′{letter}" for whole, minutes, letter in parts) or UNKNOWN
 
 
-def clock(time_s: float, dated: bool) -> str:
-    return datetime.fromtimestamp(time_s + 0.001, UTC).strftime(
-        "%Y-%m-%d  %H:%M:%S UTC" if dated else "%H:%M:%S"
-    )
+def clock(time_s: float, dated: bool, exact: bool = False) -> str:
+    moment = datetime.fromtimestamp(time_s + 0.001, UTC)
+    time = f"{moment:%H:%M:%S}" + f".{moment.microsecond // 10_000:02}" * exact
+    return f"{moment:%Y-%m-%d}  {time} UTC" if dated else time
+
+
+def time_of_day(time_s: float) -> str:
+    return clock(time_s, dated=False)
 
 
 def name(thing: Mark | Landmark | AisIdentity | TrackId) -> str:

@@ -1,17 +1,19 @@
 """Tags the place of each chart report in the picture, from below, where no label goes."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+from PySide6.QtCore import QLineF
+from PySide6.QtGui import QPainter, QPen
 
 from chartfusion_gui.chart.chart import SELECTION_RANGE_M
-from chartfusion_gui.drawing import palette, phrases
-from chartfusion_gui.drawing.label_layout import spread
+from chartfusion_gui.drawing import phrases
+from chartfusion_gui.drawing.framing import Framing
+from chartfusion_gui.drawing.palette import Palette
+from chartfusion_gui.drawing.shapes import Space, paint_tag, tag_box
 from chartfusion_gui.scene.reports import Discrepancy
 from chartfusion_gui.scene.scene import Scene
 
 _MOST_TAGS = 3
-_DROP_PX, _TAG_PX = 26.0, 20.0
+_DROP_PX = 26.0
 
 
 def _words(report: Discrepancy) -> str:
@@ -22,26 +24,20 @@ def _words(report: Discrepancy) -> str:
     )
 
 
-def paint_report_tags(painter: QPainter, scene: Scene, scale: float) -> None:
+def paint_report_tags(
+    painter: QPainter, scene: Scene, framing: Framing, palette: Palette, space: Space
+) -> None:
     if not (scene.discrepancies and scene.eye and scene.view):
         return
     places = np.array([(r.position.lat_deg, r.position.lon_deg) for r in scene.discrepancies])
     range_m, bearing_deg = scene.eye.ranges_and_bearings(*places.T)
     feet_px = scene.view.water_pixels(range_m, bearing_deg)
-    rows = [
-        i for i in np.argsort(range_m).tolist() if feet_px[i] and range_m[i] <= SELECTION_RANGE_M
-    ][:_MOST_TAGS]
-    if not rows:
-        return
-    painter.setFont(palette.font(12, bold=True))
-    texts = [_words(scene.discrepancies[i]) for i in rows]
-    widths_px = np.array([QFontMetricsF(painter.font()).horizontalAdvance(t) + 14 for t in texts])
-    at_px = np.array([feet_px[i] for i in rows]) * scale
-    centres_px = spread(at_px[:, 0], widths_px, scene.size_px[0] * scale, 5)
-    for text, width_px, centre_px, (x, y) in zip(texts, widths_px, centres_px, at_px, strict=True):
-        tag = QRectF(centre_px - width_px / 2, y + _DROP_PX, width_px, _TAG_PX)
-        painter.setPen(QPen(palette.CAUTION, 1))
-        painter.setBrush(palette.faded(palette.BACKGROUND, 0.86))
-        painter.drawLine(QLineF(centre_px, tag.top(), x, y + 4))
-        painter.drawRoundedRect(tag, 4, 4)
-        painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+    near = [i for i in np.argsort(range_m).tolist() if range_m[i] <= SELECTION_RANGE_M]
+    for i in [i for i in near if feet_px[i]][:_MOST_TAGS]:
+        text, (x, y) = _words(scene.discrepancies[i]), framing.points(np.array(feet_px[i])).tolist()
+        box, bounds = tag_box(text), space.bounds
+        left_px = min(max(x - box.width() / 2, bounds.left()), bounds.right() - box.width() - 1)
+        if tag := space.claim_below(box.translated(left_px, y + _DROP_PX)):
+            painter.setPen(QPen(palette.caution, 1))
+            painter.drawLine(QLineF(tag.center().x(), tag.top(), x, y + 4))
+            paint_tag(painter, tag, text, palette.caution, palette)

@@ -1,11 +1,15 @@
 """Chart symbols, drawn in a unit square centred on the origin."""
 
-from functools import cache
+import math
+from collections.abc import Mapping
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QBrush,
+    QColor,
     QGradient,
+    QImage,
     QLinearGradient,
     QPainter,
     QPainterPath,
@@ -13,7 +17,7 @@ from PySide6.QtGui import (
     QPolygonF,
 )
 
-from chartfusion_gui.drawing import palette
+from chartfusion_gui.drawing.palette import Palette
 from chartfusion_gui.scene.ais import AisIdentity
 from chartfusion_gui.scene.features import Landmark, Mark
 from chartfusion_gui.scene.vessels import TrackId
@@ -91,36 +95,35 @@ def outline(name: str) -> QPainterPath:
     return path
 
 
-def style(thing: Thing) -> tuple[QPen, QBrush]:
+def _colouring(thing: Thing, palette: Palette) -> tuple[QPen, QBrush]:
     """A mark is filled with its own bands of colour."""
     if isinstance(thing, Mark):
-        return _pen(palette.TEXT.name()), _bands(thing.colours)
+        return _pen(palette.text), _bands(thing.colours, palette)
     if isinstance(thing, Landmark):
-        return _pen((palette.CAUTION if thing.kind == "light" else palette.HAZARD).name()), QBrush()
+        return _pen(palette.caution if thing.kind == "light" else palette.hazard, 1.5), QBrush()
     if isinstance(thing, TrackId):
-        return _pen(palette.ACCENT.name()), QBrush(palette.ACCENT)
-    return _pen(palette.ACCENT.name(), thing.is_virtual), QBrush()
+        return _pen(palette.accent), QBrush(palette.accent)
+    return _pen(palette.accent, 1.3, thing.is_virtual), QBrush()
 
 
-@cache
-def _pen(colour: str, dotted: bool = False) -> QPen:
-    pen = QPen(QBrush(colour), 1.1, Qt.PenStyle.DotLine if dotted else Qt.PenStyle.SolidLine)
+def _pen(colour: QColor, width_px: float = 1.0, dotted: bool = False) -> QPen:
+    pen = QPen(colour, width_px, Qt.PenStyle.DotLine if dotted else Qt.PenStyle.SolidLine)
     pen.setCosmetic(True)
     return pen
 
 
-@cache
-def _bands(colours: tuple[str, ...]) -> QBrush:
+@lru_cache(maxsize=128)
+def _bands(colours: tuple[str, ...], palette: Palette) -> QBrush:
     gradient = QLinearGradient(0, 0, 0, 1)
     gradient.setCoordinateMode(QGradient.CoordinateMode.ObjectMode)
     for i, name in enumerate(colours or ("",)):
         for edge in i + 0.001, i + 0.999:
-            gradient.setColorAt(edge / max(len(colours), 1), palette.paint_colour(name))
+            gradient.setColorAt(edge / max(len(colours), 1), palette.paint(name))
     return QBrush(gradient)
 
 
-def draw_symbol(painter: QPainter, thing: Thing, square: QRectF) -> None:
-    pen, brush = style(thing)
+def draw_symbol(painter: QPainter, thing: Thing, square: QRectF, palette: Palette) -> None:
+    pen, brush = _colouring(thing, palette)
     painter.save()
     painter.translate(square.center())
     painter.scale(square.width(), square.height())
@@ -128,3 +131,26 @@ def draw_symbol(painter: QPainter, thing: Thing, square: QRectF) -> None:
     painter.setBrush(brush)
     painter.drawPath(outline(symbol_name(thing)))
     painter.restore()
+
+
+def stamp_symbols(
+    painter: QPainter, places: Mapping[Thing, QPointF], size_px: int, palette: Palette
+) -> None:
+    """For many at once: each look is drawn once, and then copied."""
+    density, side_px = painter.deviceTransform().m11(), size_px + 3
+    stamps: dict[object, QImage] = {}
+    for thing, at in places.items():
+        look = (
+            symbol_name(thing),
+            isinstance(thing, Mark) and thing.colours,
+            isinstance(thing, AisIdentity) and thing.is_virtual,
+        )
+        if look not in stamps:
+            pixels = math.ceil(side_px * density)
+            stamp = stamps[look] = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
+            stamp.fill(0)
+            stamp.setDevicePixelRatio(density)
+            with QPainter(stamp) as small:
+                small.setRenderHint(QPainter.RenderHint.Antialiasing)
+                draw_symbol(small, thing, QRectF(1.5, 1.5, size_px, size_px), palette)
+        painter.drawImage(at - QPointF(side_px / 2, side_px / 2), stamps[look])

@@ -38,7 +38,7 @@ class RememberingDetector(Detector):
 
     @cached_property
     def inspector(self) -> Inspector:
-        return _RememberingInspector(self._model)
+        return _RememberingInspector(self.folder)
 
     def read(self, cut: Cut) -> Reading:
         key = _digest(cut.bgr, cut.frame_from_cut)

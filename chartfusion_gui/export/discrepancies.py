@@ -1,9 +1,10 @@
 """Chart reports as GeoJSON, each with its picture beside it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
+from chartfusion_gui.export.provenance import Provenance
 from chartfusion_gui.scene.reports import Discrepancy
 from chartfusion_gui.scene.scene import Scene
 
@@ -11,18 +12,29 @@ REPORTS_FILE = "discrepancies.geojson"
 FORMAT_VERSION = 1
 
 
-def noting_discrepancies(scenes: Iterable[Scene], folder: Path) -> Iterator[Scene]:
-    """Passes the scenes on, and writes the reports that stand once the last has gone by."""
-    reports: dict[int, Discrepancy] = {}
-    scene = None
-    for scene in scenes:
-        if scene.eye:
+class StandingReports:
+    """Takes scenes in order of time, and keeps the reports that have not been withdrawn."""
+
+    def __init__(self) -> None:
+        self._by_number: dict[int, Discrepancy] = {}
+
+    @property
+    def standing(self) -> list[Discrepancy]:
+        return list(self._by_number.values())
+
+    def note(self, scene: Scene) -> None:
+        # Without a survey, as in a gap in the video, a scene lists none.
+        if scene.eye and scene.alignment:
             # One that is near and no longer listed was withdrawn, or joined with another.
-            reports = {n: r for n, r in reports.items() if not r.is_listed_from(scene.eye)}
-            reports |= {report.number: report for report in scene.discrepancies}
-        yield scene
+            far = {n: r for n, r in self._by_number.items() if not r.is_listed_from(scene.eye)}
+            self._by_number = far | {report.number: report for report in scene.discrepancies}
+
+
+def write_discrepancies(
+    reports: Iterable[Discrepancy], folder: Path, provenance: Provenance
+) -> None:
     features = []
-    for report in reports.values():
+    for report in reports:
         picture = folder / f"discrepancy-{report.number}.jpg"
         picture.write_bytes(report.picture_jpeg)
         mark, position = report.mark, report.position
@@ -43,6 +55,5 @@ def noting_discrepancies(scenes: Iterable[Scene], folder: Path) -> Iterator[Scen
     head = {
         "type": "FeatureCollection",
         "format_version": FORMAT_VERSION,
-        "mode": scene and scene.mode,
-    }
+    } | provenance.fields
     (folder / REPORTS_FILE).write_text(json.dumps(head | {"features": features}, indent=1), "utf-8")

@@ -72,7 +72,8 @@ class ChartWatch:
     def revised(self, now: Evidence, passed_s: float) -> "ChartWatch":
         near, serial = set(now.nearby.features), count(self.next_number)
         accounted = frozenset(self.accounted & near | _on_station(now))
-        stray, absent = _strays(now), _absentees(now)
+        apart_m = _apart_m(now)
+        stray, absent = _strays(now, apart_m), _absentees(now, apart_m)
         numbers = now.tracks.things.number.tolist()
         stray_s = {
             n: max(self.stray_s.get(n, 0) + passed_s * step, 0)
@@ -128,7 +129,7 @@ def _on_station(now: Evidence) -> set[Mark]:
     return {now.names.given[number] for number in known if number in now.names.given}
 
 
-def _strays(now: Evidence) -> Array:
+def _strays(now: Evidence, apart_m: Array) -> Array:
     """For each thing: 1 if it is plainly an aid where the chart has none, -1 if not, 0 if
     unseen.
     """
@@ -145,7 +146,7 @@ def _strays(now: Evidence) -> Array:
         & (tall_m < _AID_HEIGHTS_M[1])
         & (things.colours[:, _AID_COLOURS].max(axis=1) > 0.5)
         & ~named
-        & (_apart_m(now).min(axis=1, initial=np.inf) > ON_STATION_M)
+        & (apart_m.min(axis=1, initial=np.inf) > ON_STATION_M)
         & ~_behind(now.tracks.xyxy, now.vessels_xyxy)
     )
     if now.shores:
@@ -159,7 +160,7 @@ def _behind(xyxy: Array, vessels_xyxy: Array) -> Array:
     return np.asarray(((boxes.intersections(xyxy, vessels_xyxy) > 0) & nearer).any(axis=1))
 
 
-def _absentees(now: Evidence) -> dict[Mark, tuple[int, Array]]:
+def _absentees(now: Evidence, apart_m: Array) -> dict[Mark, tuple[int, Array]]:
     """For each mark that should be plain to see: 1 if nothing is there or -1, and where to look."""
     belief, things = now.tracks.belief, now.tracks.things
     queries = queries_for(now.tracks, now.nearby)
@@ -182,7 +183,7 @@ def _absentees(now: Evidence) -> dict[Mark, tuple[int, Array]]:
     if now.shores:
         plain &= queries.range_m < 0.9 * now.shores.towards(queries.bearing_deg)
     owners = [now.names.given.get(number) for number in things.number.tolist()]
-    close = (_apart_m(now) < ON_STATION_M) & (things.scores > 0.15)[:, None]
+    close = (apart_m < ON_STATION_M) & (things.scores > 0.15)[:, None]
     absent = {}
     for i in np.flatnonzero(plain).tolist():
         mark = queries.marks[i]

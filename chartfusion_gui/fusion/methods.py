@@ -1,13 +1,11 @@
 """Choosing a method by its name, or by the folder that `train` wrote."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
-import platformdirs
-
 from chartfusion_gui import bundled
 from chartfusion_gui.errors import FileError, UserError
+from chartfusion_gui.folders import models_folder
 from chartfusion_gui.fusion.baselines import BASELINES
 from chartfusion_gui.fusion.distance_baseline import DistanceMatcher
 from chartfusion_gui.fusion.image_matcher import ImageMatcher
@@ -35,8 +33,7 @@ class Card(storage.Stored):
 
 def own_folder(method: str) -> Path:
     """Where `train` puts a method when given no folder."""
-    home = os.environ.get("CHARTFUSION_HOME") or platformdirs.user_data_path("ChartFusion", False)
-    return Path(home) / "models" / method
+    return models_folder() / method
 
 
 def locate(method: str) -> tuple[str, Path]:

@@ -12,6 +12,7 @@ from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.fusion.survey import Survey, Surveyor
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.pipeline.meters import Meters
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.pipeline.traffic_survey import surveyed_traffic
 from chartfusion_gui.scene.features import Mark
@@ -82,9 +83,14 @@ class Analyst:
 
     model: FusionModel
     recall: Callable[[float], Frame | None] = lambda _: None
-    _surveyed: deque[tuple[Situation, Frame]] = field(default_factory=lambda: deque(maxlen=3))
+    meters: Meters = field(default_factory=Meters)
+    _surveyed: deque[Frame] = field(default_factory=lambda: deque(maxlen=2))
 
     def analyse(self, frame: Frame, situation: Situation) -> Analysis:
+        with self.meters.looking.timing():
+            return self._analysed(frame, situation)
+
+    def _analysed(self, frame: Frame, situation: Situation) -> Analysis:
         pixels, detector = frame.pixels(), self.model.detector
         outlook = situation.outlook(frame.time_s, frame.size_px)
         if cause := blindness(pixels):
@@ -105,25 +111,36 @@ class Analyst:
     def survey(
         self, before: Findings | None, frame: Frame, analysis: Analysis, situation: Situation
     ) -> Findings:
-        survey, matcher = before.survey if before else None, self.model.matcher
-        pose = situation.pose(frame.time_s, frame.size_px, survey.delay_s if survey else None)
+        with self.meters.surveying.timing():
+            survey = self.survey_marks(
+                before.survey if before else None, frame, analysis, situation
+            )
+            frames = self._earlier(before, frame), frame
+            self._surveyed.append(frame)
+            traffic = surveyed_traffic(
+                before.traffic if before else None,
+                frames,
+                analysis.look.found,
+                situation,
+                survey,
+                self.model.detector,
+            )
+        return Findings(frame.time_s, survey, bool(analysis.blindness), traffic=traffic)
+
+    def survey_marks(
+        self, before: Survey | None, frame: Frame, analysis: Analysis, situation: Situation
+    ) -> Survey | None:
+        matcher = self.model.matcher
+        pose = situation.pose(frame.time_s, frame.size_px, before.delay_s if before else None)
         # An aligned camera on shore, with no marks to name, has nothing to learn.
         idle = situation.boat.site and situation.mount.aligned and not situation.chart.marks
         if pose and not (analysis.blindness or idle) and isinstance(matcher, Pairer):
             surveyor = Surveyor(self.model.detector.inspector, matcher)
-            survey = surveyor.step(survey, pose, situation.chart, analysis.look, frame.pixels())
-        elif survey:
-            survey = survey.paused()
-        traffic = before.traffic if before else None
-        frames = self._earlier(before, frame, situation), frame
-        self._surveyed.append((situation, frame))
-        traffic = surveyed_traffic(
-            traffic, frames, analysis.look.found, situation, survey, self.model.detector
-        )
-        return Findings(frame.time_s, survey, bool(analysis.blindness), traffic=traffic)
+            return surveyor.step(before, pose, situation.chart, analysis.look, frame.pixels())
+        return before and before.paused()
 
-    def _earlier(self, before: Findings | None, frame: Frame, situation: Situation) -> Frame | None:
+    def _earlier(self, before: Findings | None, frame: Frame) -> Frame | None:
         if before is None or frame.time_s - before.time_s > LONGEST_STEP_S:
             return None
-        kept = (f for s, f in list(self._surveyed) if s is situation and f.time_s == before.time_s)
+        kept = (surveyed for surveyed in list(self._surveyed) if surveyed.time_s == before.time_s)
         return next(kept, None) or self.recall(before.time_s)

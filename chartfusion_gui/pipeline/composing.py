@@ -54,6 +54,7 @@ def compose(
         outlook.view,
         alerts=_alerts(situation, outlook),
         provisional=bool(findings and findings.provisional),
+        added_compass_deg=situation.added_compass_deg(time_s),
     )
     # One dark frame, as under a wiper, is not blindness.
     if analysis and analysis.blindness and (findings is None or findings.blind):
@@ -100,9 +101,9 @@ def _is_named(xyxy: Array, scene: Scene) -> Array:
 def _with_aids(
     scene: Scene, analysis: Analysis, placing: Placing | None, view: View | None
 ) -> Scene:
-    aids = turned_boxes(analysis.look.found.of_kind(AID).confident().xyxy, analysis.view, view)
-    if placing and placing.unnamed_xyxy is not None:
-        aids = placing.unnamed_xyxy
+    aids = placing.unnamed_xyxy if placing else None
+    if aids is None:
+        aids = turned_boxes(analysis.look.found.of_kind(AID).confident().xyxy, analysis.view, view)
     return replace(scene, unnamed_aids=tuple(map(boxes.as_box, aids[~_is_named(aids, scene)])))
 
 

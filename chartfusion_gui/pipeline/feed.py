@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from chartfusion_gui.fusion.model import FusionModel
+from chartfusion_gui.pipeline.meters import Meters
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.scene.own_ship import Health
 from chartfusion_gui.scene.scene import Scene
@@ -19,14 +21,24 @@ class Moment:
     camera: Health
     traffic: Traffic | None = None
 
+    @property
+    def frozen(self) -> bool:
+        return self.frame is not None and self.camera is Health.LOST
+
 
 class Feed(Protocol):
-    situation: Situation
+    model: FusionModel
+    meters: Meters
+
+    @property
+    def situation(self) -> Situation: ...
 
     @property
     def camera_names(self) -> list[str]: ...
 
     def choose_camera(self, index: int) -> None: ...
+
+    def set_limits(self, cpa_m: float, tcpa_s: float) -> None: ...
 
     def moment(self) -> Moment:
         """Never waits for a worker. Returns the same object while nothing has changed."""

@@ -14,6 +14,7 @@ from chartfusion_gui.pipeline.analysis import Analysis, Analyst, Findings, Slots
 from chartfusion_gui.pipeline.composing import DRAWN_SIZE_PX, compose
 from chartfusion_gui.pipeline.feed import Moment
 from chartfusion_gui.pipeline.live_alerts import gap_alert, with_equipment_alerts
+from chartfusion_gui.pipeline.meters import Meters
 from chartfusion_gui.pipeline.situation import DRAWN_MOUNT, Situation
 from chartfusion_gui.scene.own_ship import Health, OwnShip
 from chartfusion_gui.scene.scene import Alert, Mode, Scene
@@ -59,7 +60,8 @@ class LiveSession:
         self.links: dict[str, Link] = {}
         self.cameras: dict[str, LiveCamera] = {}
         self._instruments, self._receiving = Instruments(), Lock()
-        self.model, self._analyst = model, Analyst(model)
+        self.model, self.meters = model, Meters()
+        self._analyst = Analyst(model, meters=self.meters)
         self._known: tuple[Analysis | None, Findings | None] = None, None
         self._new_frame = Condition()
         self.camera_index = 0
@@ -73,7 +75,10 @@ class LiveSession:
             self.start_recording(record_to)
         self.configure(profile, chart)
         self._moment = self._compose()
-        self._workers = [Worker("Watching", self._watch), Worker("Matching", self._analyse)]
+        self._workers = [
+            Worker("Watching", self._watch, restarts=True),
+            Worker("Matching", self._analyse, restarts=True),
+        ]
 
     @property
     def camera_names(self) -> list[str]:
@@ -121,12 +126,18 @@ class LiveSession:
             self._instruments, self.chart, self.profile.boat, mount, Mode.LIVE
         )
 
+    def set_limits(self, cpa_m: float, tcpa_s: float) -> None:
+        """What has been learnt of the camera and the traffic is kept."""
+        boat = self.profile.boat.with_limits(cpa_m, tcpa_s)
+        self.profile = self.profile.model_copy(update={"boat": boat})
+        self.situation = replace(self.situation, boat=boat)
+
     @property
     def is_recording(self) -> bool:
         return self.recorder is not None and self.recorder.failure is None
 
     def moment(self) -> Moment:
-        if self._workers[0].failure:
+        if self._workers[0].is_down:
             # Its last scene would pass for the present.
             alerts = tuple(self._own_alerts())
             blank = Scene(
@@ -226,6 +237,8 @@ class LiveSession:
             None,
             self.clock.start_s,
         )
+        # After a failure, what was known may be its cause.
+        self._known = None, None
         while not stop.is_set():
             frame, situation = self._next_frame(frame), self.situation
             if frame and slots.analyses(frame.time_s, previous_s):
@@ -257,17 +270,26 @@ class LiveSession:
             self.keeps_awake = bool(mode.active)
             frame, previous_s, forgot_s = None, self.clock.now_s(), self.clock.now_s()
             while not stop.is_set():
-                frame, now_s = self._next_frame(frame), self.clock.now_s()
+                last, frame, now_s = frame, self._next_frame(frame), self.clock.now_s()
                 if now_s - previous_s > _SLEPT_AFTER_S:
                     self._gap = gap_alert(previous_s, now_s)
                 previous_s, self._moment = now_s, self._compose()
                 scene = self._moment.scene
+                if frame and frame is not last:
+                    self.meters.delay.note(self.clock.now_s() - frame.time_s)
+                    self.meters.drawing.dropped += last is not None and self._is_skipping(
+                        last, frame
+                    )
                 if recorder := self.recorder:
                     recorder.put(ShownScene(scene.time_s, self.camera_index, True, scene))
                 if now_s - forgot_s > _REMEMBERED_S / 4:
                     with self._receiving:
                         self._instruments.forget_before(now_s - _REMEMBERED_S)
                     forgot_s = now_s
+
+    def _is_skipping(self, last: Frame, frame: Frame) -> bool:
+        camera = self._watched()
+        return bool(camera and any(last.time_s < f.time_s < frame.time_s for f in camera.recent))
 
     def _compose(self) -> Moment:
         camera, situation = self._watched(), self.situation
@@ -291,7 +313,7 @@ class LiveSession:
         )
 
     def _own_alerts(self) -> list[Alert]:
-        alerts = [Alert(w.name, w.failure) for w in self._workers if w.failure]
+        alerts = [Alert(w.name, failure) for w in self._workers if (failure := w.failure)]
         if (recorder := self.recorder) and recorder.failure:
             alerts.append(Alert("recording", recorder.failure))
         return [*alerts, self._gap] if self._gap else alerts

@@ -4,83 +4,58 @@ surveys whatever the playhead has passed over.
 
 import math
 import time
-from bisect import bisect_left, bisect_right, insort
+from bisect import bisect_right
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from operator import attrgetter
 from threading import Condition, Event
 
 from chartfusion_gui.fusion.model import FusionModel
-from chartfusion_gui.pipeline.analysis import Analysis, Analyst, Findings, Slots
 from chartfusion_gui.pipeline.composing import DRAWN_SIZE_PX, compose
 from chartfusion_gui.pipeline.feed import Moment
-from chartfusion_gui.pipeline.findings_log import FindingsLog
+from chartfusion_gui.pipeline.meters import Meters
+from chartfusion_gui.pipeline.playhead import Playhead
+from chartfusion_gui.pipeline.replay_analysis import SAME_TIME_S, Decoded, ReplayAnalysis
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.scene.own_ship import Health, OwnShip
 from chartfusion_gui.scene.scene import Alert, Scene
 from chartfusion_gui.sensors.series import LOST_AFTER_S
-from chartfusion_gui.sensors.video_frames import Frame
-from chartfusion_gui.voyage.footage import Footage
 from chartfusion_gui.voyage.shown import ShownLog
 from chartfusion_gui.voyage.voyage import Voyage
 from chartfusion_gui.workers import Worker
 
-_FRAMES_AHEAD = 8
+_FRAMES_AHEAD = 6
 _DRAWN_FRAMES_A_SECOND = 30
-_KEPT_ANALYSES = 900
-# After a seek, the survey gets this much of a run-up, so that marks have their names at once.
-_RUN_UP_S = 1.5
+# Decoding starts this early, to meet the last frame before the playhead that is analysed.
+_LEAD_S = 0.15
+_LATE_S = 0.15
+_LATE_SURVEYS_KEPT_S = 1.5
 # While playing, only a gap this short is made up. A longer one would cost frames.
 _MADE_UP_PLAYING_S = 10.0
-# A frame stamped within this of the playhead is the frame at the playhead.
-_SAME_TIME_S = 1e-3
-_LATE_S = 0.15
-_SEEK_WHEN_BEHIND_S = 2.0
+_JUMPS_WHEN_BEHIND_S = 1.5
 _TIME = attrgetter("time_s")
-
-
-@dataclass(frozen=True)
-class _Job:
-    frame: Frame
-    previous_s: float | None
-    surveyed: bool
-
-    @property
-    def time_s(self) -> float:
-        return self.frame.time_s
 
 
 class Player:
     def __init__(self, voyage: Voyage, model: FusionModel) -> None:
-        self.voyage = voyage
-        self.situation = Situation.of(voyage)
-        self.playing = False
-        self.speed = 1.0
-        self._camera = 0
-        self._span_s = voyage.span_s
-        self._footage: Footage | None = voyage.cameras[0].footage if voyage.cameras else None
-        self._anchor_s, self._anchor_clock_s = voyage.span_s[0], time.monotonic()
+        self.voyage, self.model, self.meters, self.camera = voyage, model, Meters(), 0
+        self.analysis = ReplayAnalysis(voyage, 0, model, self.meters) if voyage.cameras else None
+        self.surveys_ahead = False
+        self._by_log = Situation.of(voyage)
+        self._playhead = Playhead(voyage.span_s, voyage.span_s[0])
         self._changed = Condition()
         self._seeks = 0
         self._shown: ShownLog | None = None
-        self._frames: deque[Frame] = deque()
+        self._decoded: deque[Decoded] = deque()
         self._decoded_all = False
-        self._waiting: list[_Job] = []
-        self._findings = FindingsLog()
-        self._analyses: list[Analysis] = []
+        self._waiting: list[Decoded] = []
         self._last: tuple[object, Moment] | None = None
-        self._analyst = Analyst(
-            model, lambda time_s: self._footage.frame_at(time_s) if self._footage else None
-        )
-        self._workers = (
-            [
-                Worker("Decoding", self._decode),
-                Worker("Matching", self._analyse),
-                Worker("Surveying", self._catch_up),
-            ]
-            if self._footage
-            else []
-        )
+        jobs = {"Decoding": self._decode, "Matching": self._analyse, "Surveying": self._catch_up}
+        self._workers = [Worker(*job, restarts=True) for job in jobs.items() if voyage.cameras]
+
+    @property
+    def situation(self) -> Situation:
+        return self.analysis.situation if self.analysis else self._by_log
 
     @property
     def camera_names(self) -> list[str]:
@@ -88,59 +63,97 @@ class Player:
 
     @property
     def span_s(self) -> tuple[float, float]:
-        return self._span_s
+        return self._playhead.span_s
 
     @property
     def position_s(self) -> float:
-        run_s = (time.monotonic() - self._anchor_clock_s) * self.speed * self.playing
-        return min(self._anchor_s + run_s, self.span_s[1])
+        return self._playhead.position_s
+
+    @property
+    def playing(self) -> bool:
+        return self._playhead.playing
+
+    @property
+    def speed(self) -> float:
+        return self._playhead.speed
 
     @property
     def settled(self) -> bool:
         """Whether `moment` now gives this position's final result."""
         with self._changed:
-            failed = any(worker.failure for worker in self._workers)
-            return failed or (
-                self._decoded_to_playhead()
-                and not any(job.time_s <= self._due_s() for job in self._waiting)
-                and not self._is_behind()
+            return any(worker.failure for worker in self._workers) or (
+                self._decoded_to_playhead() and not self._jobs_due() and not self._is_behind()
             )
 
     def play(self) -> None:
         with self._changed:
             if self.position_s >= self.span_s[1]:
                 self.seek(self.span_s[0])
-            self._anchor(self.position_s)
-            self.playing = True
+            self._playhead = self._playhead.going(True, self.speed)
 
     def set_speed(self, speed: float) -> None:
-        with self._changed:
-            self._anchor(self.position_s)
-            self.speed = speed
+        self._playhead = self._playhead.going(self.playing, speed)
 
     def pause(self) -> None:
         with self._changed:
-            position_s, self.playing = self.position_s, False
+            self._playhead = self._playhead.going(False, self.speed)
             # Goes back for any analyses that were skipped to keep up.
-            self.seek(position_s)
+            self.seek(self.position_s)
 
     def seek(self, time_s: float) -> None:
         with self._changed:
-            self._anchor(min(max(time_s, self.span_s[0]), self.span_s[1]))
+            self._playhead = self._playhead.at(time_s)
             self._seeks += 1
-            self._frames.clear()
+            self._decoded.clear()
             self._waiting.clear()
             self._decoded_all = False
             self._changed.notify_all()
 
+    def step(self, forwards: bool) -> None:
+        """By a frame or, where there is no video, a second."""
+        with self._changed:
+            if self.playing:
+                self.pause()
+            elif not self._decoded_to_playhead():
+                return
+            elif (now := self._at_playhead()) is None:
+                self.seek(self.position_s + (1 if forwards else -1))
+            elif not forwards:
+                self.seek(now.previous_s or now.time_s - 2 * SAME_TIME_S)
+            elif len(self._decoded) > 1:
+                self._playhead = self._playhead.at(self._decoded[1].time_s)
+                self._changed.notify_all()
+
+    def survey_ahead(self, wanted: bool) -> None:
+        """To the voyage's end, so that every event is known and every seek is final at once."""
+        with self._changed:
+            self.surveys_ahead = wanted and self.analysis is not None
+            self._changed.notify_all()
+
     def choose_camera(self, index: int) -> None:
-        self._use_footage(index, self.voyage.offset_s)
+        self._use(self.voyage, index)
 
     def nudge(self, offset_s: float) -> None:
-        """Place the video `offset_s` later on the log than its own clock says, keeping the
-        frame.
-        """
-        self._use_footage(self._camera, offset_s)
+        """Place the video `offset_s` later on the log than its clock says, keeping the frame."""
+        self._use(self.voyage.with_offset(offset_s), self.camera)
+
+    def set_limits(self, cpa_m: float, tcpa_s: float) -> None:
+        boat = self.voyage.boat.with_limits(cpa_m, tcpa_s)
+        self._use(replace(self.voyage, boat=boat), self.camera)
+
+    def add_compass_error(self, added_deg: float) -> None:
+        """From the first frame that has not yet been decoded."""
+        with self._changed:
+            from_s = max([self.position_s, *(decoded.time_s for decoded in self._decoded)])
+            if self.analysis:
+                self.surveys_ahead = False
+                self.analysis.add_compass_error(from_s, added_deg)
+            else:
+                self._by_log = self._by_log.with_compass_error(from_s, added_deg)
+
+    def clear_compass_error(self) -> None:
+        if self.situation.compass_errors:
+            self._use(self.voyage, self.camera)
 
     def show_as_shown(self, log: ShownLog | None) -> None:
         """Show the scenes that the crew saw in place of recomputed ones, or go back to those."""
@@ -150,55 +163,39 @@ class Player:
         with self._changed:
             if self.playing and self.position_s >= self.span_s[1]:
                 self.pause()
-            frame, caught_up = self._frame_at_playhead(), self._decoded_to_playhead()
+            now, caught_up, known = self._at_playhead(), self._decoded_to_playhead(), self.analysis
+            failures = tuple(
+                Alert(w.name, failure) for w in self._workers if (failure := w.failure)
+            )
             # After a seek, the old picture stays until the new one is ready.
-            if self._last and not (caught_up or self.settled or (frame and self.playing)):
+            if self._last and not (caught_up or failures or (now and self.playing)):
                 return self._last[1]
-            step_s = (self.position_s - self._anchor_s) % (self.speed / _DRAWN_FRAMES_A_SECOND)
-            time_s = frame.time_s if frame else round(self.position_s - step_s, 3)
-            count = bisect_right(self._analyses, time_s, key=_TIME)
-            analysis, findings = (
-                self._analyses[count - 1] if count else None,
-                self._findings.at(time_s),
-            )
-        camera = (
-            Health.OK if frame else Health.LOST if self._footage and caught_up else Health.ABSENT
-        )
-        failures = tuple(Alert(w.name, w.failure) for w in self._workers if w.failure)
-        key = (time_s, frame, analysis, findings, failures, camera, self._shown)
+            if not self.playing and self._is_behind():
+                self._changed.notify_all()
+        time_s, frame, analysis, findings, final = self._drawn_time_s(), None, None, None, True
+        if now and known:
+            time_s, frame = now.time_s, now.frame
+            analysis, findings = known.analysis_at(time_s), known.findings_at(time_s)
+            keeping_up = bool(self.playing and findings and not findings.provisional)
+            final = keeping_up or known.is_final(time_s)
+        camera = Health.OK if frame else Health.LOST if known and caught_up else Health.ABSENT
+        situation, shown = self.situation, self._shown
+        key = time_s, frame, analysis, findings, final, failures, camera, shown, situation
         if self._last is None or self._last[0] != key:
-            scene = self._scene(
-                time_s, frame.size_px if frame else DRAWN_SIZE_PX, analysis, findings
-            )
+            size_px = frame.size_px if frame else DRAWN_SIZE_PX
+            if shown:
+                scene, findings = self._as_shown(shown, time_s, size_px), None
+            else:
+                scene = replace(
+                    compose(situation, time_s, size_px, analysis, findings),
+                    provisional=not final,
+                    basis="recomputed" if self.voyage.shown else None,
+                )
             scene = replace(scene, alerts=scene.alerts + failures)
-            traffic = findings.traffic if findings and not self._shown else None
-            self._last = key, Moment(scene, frame, camera, traffic)
+            if frame and self.playing and not (self._last and self._last[1].frame is frame):
+                self.meters.delay.note((self.position_s - time_s) / self.speed)
+            self._last = key, Moment(scene, frame, camera, findings.traffic if findings else None)
         return self._last[1]
-
-    def _frame_at_playhead(self) -> Frame | None:
-        due_s = self._due_s()
-        while len(self._frames) > 1 and self._frames[1].time_s <= due_s:
-            self._frames.popleft()
-            self._changed.notify_all()
-        if not self._frames or self._frames[0].time_s > due_s:
-            return None
-        in_gap = self._decoded_to_playhead() and due_s - self._frames[0].time_s > LOST_AFTER_S
-        return None if in_gap else self._frames[0]
-
-    def _scene(
-        self,
-        time_s: float,
-        size_px: tuple[int, int],
-        analysis: Analysis | None,
-        findings: Findings | None,
-    ) -> Scene:
-        mode, recorded = self.situation.mode, self.voyage.shown is not None
-        if self._shown is None:
-            scene = compose(self.situation, time_s, size_px, analysis, findings)
-            return replace(scene, basis="recomputed") if recorded else scene
-        if shown := self._shown.at(time_s, self._camera):
-            return replace(shown, mode=mode, basis="as shown")
-        return Scene(time_s, True, mode, OwnShip(), size_px, basis="not shown then")
 
     def close(self) -> None:
         for worker in self._workers:
@@ -207,163 +204,184 @@ class Player:
             self._changed.notify_all()
         for worker in self._workers:
             worker.join()
+        if self.analysis:
+            self.analysis.log.save()
 
-    def _anchor(self, time_s: float) -> None:
-        self._anchor_s, self._anchor_clock_s = time_s, time.monotonic()
+    def _as_shown(self, log: ShownLog, time_s: float, size_px: tuple[int, int]) -> Scene:
+        if scene := log.at(time_s, self.camera):
+            return replace(scene, mode=self.voyage.mode, basis="as shown")
+        return Scene(time_s, True, self.voyage.mode, OwnShip(), size_px, basis="not shown then")
+
+    def _drawn_time_s(self) -> float:
+        position_s = self.position_s
+        step_s = (position_s - self._playhead.anchor_s) % (self.speed / _DRAWN_FRAMES_A_SECOND)
+        return round(position_s - step_s, 3)
 
     def _due_s(self) -> float:
-        return self.position_s + _SAME_TIME_S
+        return self.position_s + SAME_TIME_S
+
+    def _at_playhead(self) -> Decoded | None:
+        due_s, decoded, passed = self._due_s(), self._decoded, 0
+        while len(decoded) > 1 and decoded[1].time_s <= due_s:
+            decoded.popleft()
+            passed += 1
+        if passed:
+            self.meters.drawing.dropped += (passed - 1) * (self.speed <= 1)
+            self._changed.notify_all()
+        if not decoded or decoded[0].time_s > due_s:
+            return None
+        in_gap = self._decoded_to_playhead() and due_s - decoded[0].time_s > LOST_AFTER_S
+        return None if in_gap else decoded[0]
 
     def _decoded_to_playhead(self) -> bool:
         return (
-            not self._footage
+            not self.analysis
             or self._decoded_all
-            or (bool(self._frames) and self._frames[-1].time_s > self._due_s())
+            or (bool(self._decoded) and self._decoded[-1].time_s > self._due_s())
         )
 
-    def _use_footage(self, camera: int, offset_s: float) -> None:
+    def _jobs_due(self) -> int:
+        return bisect_right(self._waiting, self._due_s(), key=_TIME)
+
+    def _use(self, voyage: Voyage, camera: int) -> None:
         with self._changed:
-            position_s = self.position_s + offset_s - self.voyage.offset_s
-            self._camera, self.voyage = camera, self.voyage.with_offset(offset_s)
-            self._footage, self._span_s = self.voyage.cameras[camera].footage, self.voyage.span_s
-            self.situation = Situation.of(self.voyage, camera)
-            self._analyses.clear()
-            self._findings = FindingsLog()
+            position_s = self.position_s + voyage.offset_s - self.voyage.offset_s
+            self.camera, self.voyage, self._by_log = camera, voyage, Situation.of(voyage, camera)
+            if self.analysis:
+                self.analysis.log.save()
+                self.analysis = ReplayAnalysis(voyage, camera, self.model, self.meters)
+            self._playhead = replace(self._playhead, span_s=voyage.span_s)
             self.seek(position_s)
 
     def _decode(self, stop: Event) -> None:
+        jumping = False
         while not stop.is_set():
-            with self._changed:
-                seeks, footage, from_s = (
-                    self._seeks,
-                    self._footage,
-                    self.position_s - _RUN_UP_S,
-                )
-            assert footage
-            self._decode_from(footage, from_s, seeks, stop)
+            jumping = self._decode_on(stop, jumping)
 
-    def _decode_from(self, footage: Footage, from_s: float, seeks: int, stop: Event) -> None:
+    def _decode_on(self, stop: Event, jumping: bool) -> bool:
+        """Until a seek. Returns whether it gave up because the playhead is too far ahead. It then
+        jumps to the nearest key frame, and shows that although it is late.
+        """
+
         def superseded() -> bool:
             return stop.is_set() or seeks != self._seeks
 
-        slots, previous_s, shown = Slots(footage.start_s), None, False
-        for frame in footage.frames(from_s - _SAME_TIME_S):
-            wanted = frame.time_s >= from_s and slots.analyses(frame.time_s, previous_s)
-            job = _Job(frame, previous_s, slots.surveys(frame.time_s, previous_s))
-            previous_s = frame.time_s
-            behind_s = self.position_s - frame.time_s
+        with self._changed:
+            seeks, known, from_s = self._seeks, self.analysis, self._due_s()
+            shown_s = self._decoded[-1].time_s if self._decoded else -math.inf
+        assert known
+        held: list[Decoded] = []
+        previous_s, started_s = None, time.monotonic()
+        for frame in known.footage.frames(from_s - _LEAD_S):
+            decoded, previous_s = Decoded(frame, previous_s), frame.time_s
+            if superseded():
+                return False
+            if frame.time_s <= shown_s:
+                continue
+            if frame.time_s <= from_s and not jumping:
+                analysed = known.slots.analyses(frame.time_s, decoded.previous_s)
+                held = [decoded] if analysed else [*held[:1], decoded]
+                continue
+            if not self._offer([*held, decoded], known, seeks):
+                return False
+            held, behind_s = [], self.position_s - frame.time_s
             if behind_s < _LATE_S * self.speed:
                 frame.pixels()
-                shown = True
+            if behind_s > _JUMPS_WHEN_BEHIND_S and (jumping or time.monotonic() - started_s > 0.5):
+                return True
             with self._changed:
-                if superseded():
-                    return
-                if self.playing and shown and behind_s > _SEEK_WHEN_BEHIND_S * self.speed:
-                    self.seek(self.position_s)
-                    return
-                if behind_s >= 0:
-                    self._frames.clear()
-                self._frames.append(frame)
-                if wanted:
-                    self._waiting.append(job)
-                self._changed.notify_all()
-                self._changed.wait_for(lambda: superseded() or len(self._frames) <= _FRAMES_AHEAD)
+                self._changed.wait_for(lambda: superseded() or len(self._decoded) <= _FRAMES_AHEAD)
         with self._changed:
-            self._decoded_all = not superseded()
+            self._decoded_all = self._offer(held, known, seeks) and not stop.is_set()
             self._changed.wait_for(superseded)
+        return False
+
+    def _offer(self, frames: list[Decoded], known: ReplayAnalysis, seeks: int) -> bool:
+        with self._changed:
+            if seeks != self._seeks:
+                return False
+            for decoded in frames:
+                if decoded.time_s <= self._due_s():
+                    self.meters.drawing.dropped += len(self._decoded) > 1
+                    self._decoded.clear()
+                self._decoded.append(decoded)
+                if known.slots.analyses(decoded.time_s, decoded.previous_s):
+                    self._waiting.append(decoded)
+            self._drop_late_jobs(known)
+            self._changed.notify_all()
+            return True
+
+    def _drop_late_jobs(self, known: ReplayAnalysis) -> None:
+        """Of the frames that are due, only the newest matters, and the latest for the survey."""
+        late = self._waiting[: max(self._jobs_due() - 1, 0)]
+        kept = [
+            job
+            for job in late
+            if known.slots.surveys(job.time_s, job.previous_s)
+            and job.time_s >= self.position_s - _LATE_SURVEYS_KEPT_S
+        ]
+        self.meters.looking.dropped += len(late) - len(kept)
+        self._waiting[: len(late)] = kept
 
     def _analyse(self, stop: Event) -> None:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: stop.is_set() or self._waiting)
-                if stop.is_set():
+                if stop.is_set() or (known := self.analysis) is None:
                     return
-                job, situation = self._most_urgent(), self.situation
-            self._do(job, situation)
-            with self._changed:
-                if job in self._waiting:
-                    self._waiting.remove(job)
-                self._changed.notify_all()
-
-    def _most_urgent(self) -> _Job:
-        """Of the frames that are due, only the newest matters, and those for the survey."""
-        due = bisect_right(self._waiting, self._due_s(), key=_TIME)
-        oldest_s = self.position_s - _RUN_UP_S if self.playing else -math.inf
-        late = self._waiting[: max(due - 1, 0)]
-        self._waiting[: len(late)] = [
-            job for job in late if job.surveyed and job.time_s >= oldest_s
-        ]
-        return self._waiting[0]
-
-    def _do(self, job: _Job, situation: Situation) -> None:
-        with self._changed:
-            log, footage = self._findings, self._footage
-            if situation is not self.situation or footage is None:
-                return
-            i = bisect_left(self._analyses, job.time_s, key=_TIME)
-            known = [a for a in self._analyses[i : i + 1] if a.time_s == job.time_s]
-            before, already = log.before(job.time_s), log.at(job.time_s)
-        if job.previous_s is None:
-            whole = job.time_s <= footage.start_s + _SAME_TIME_S
-        else:
-            whole = bool(
-                before
-                and not before.provisional
-                and not Slots(footage.start_s).surveys(job.previous_s, before.time_s)
-            )
-        analysis, findings = (
-            known[0] if known else self._analyst.analyse(job.frame, situation),
-            None,
-        )
-        if job.surveyed and (already is before or (already and already.provisional and whole)):
-            findings = replace(
-                self._analyst.survey(before, job.frame, analysis, situation), provisional=not whole
-            )
-        with self._changed:
-            if findings:
-                log.add(findings, self.position_s)
-            if not known and situation is self.situation:
-                insort(self._analyses, analysis, key=_TIME)
-                if len(self._analyses) > _KEPT_ANALYSES:
-                    self._analyses.pop(
-                        0 if self.position_s > self._analyses[_KEPT_ANALYSES // 2].time_s else -1
-                    )
+                self._drop_late_jobs(known)
+                job = self._waiting[0]
+            try:
+                known.take(job, self.position_s)
+            finally:
+                with self._changed:
+                    if job in self._waiting:
+                        self._waiting.remove(job)
+                    self._changed.notify_all()
 
     def _is_behind(self) -> bool:
-        latest = self._findings.at(self._due_s())
-        return bool(latest and latest.provisional)
+        now = self._at_playhead()
+        return bool(now and self.analysis and not self.analysis.is_final(now.time_s))
 
     def _may_catch_up(self) -> bool:
-        whole = self._findings.last_whole(self._due_s())
-        behind_s = self.position_s - (whole.time_s if whole else self.span_s[0])
-        return self._is_behind() and (
-            not self.playing or (self.speed <= 1 and behind_s < _MADE_UP_PLAYING_S)
+        if not (self.analysis and self._is_behind()):
+            return False
+        if not self.playing:
+            return self._decoded_to_playhead() and not self._jobs_due()
+        latest = self.analysis.findings_at(self.position_s)
+        return bool(latest and latest.provisional) and self._can_be_reached(
+            self.analysis.log.whole_until_s(self.position_s) or self.span_s[0]
+        )
+
+    def _can_be_reached(self, from_s: float) -> bool:
+        return not self.playing or (
+            self.speed <= 1 and self.position_s - from_s < _MADE_UP_PLAYING_S
         )
 
     def _catch_up(self, stop: Event) -> None:
-        """Surveys from the last whole findings to the playhead, with a decoder of its own."""
+        """Surveys from the last whole findings to the playhead or, if asked, to the end."""
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: stop.is_set() or self._may_catch_up())
-                footage, situation, seeks = self._footage, self.situation, self._seeks
-                whole = self._findings.last_whole(self._due_s())
-            if stop.is_set() or footage is None:
+                self._changed.wait_for(
+                    lambda: stop.is_set() or self._may_catch_up() or self.surveys_ahead
+                )
+                known, seeks, ahead = self.analysis, self._seeks, not self._may_catch_up()
+                due_s, now = self._due_s(), self._at_playhead()
+            if stop.is_set() or known is None:
                 return
-            slots, previous_s = Slots(footage.start_s), whole.time_s if whole else None
-            for frame in footage.frames(-math.inf if previous_s is None else previous_s):
-                if previous_s is not None and frame.time_s <= previous_s:
-                    continue
-                with self._changed:
-                    # A little past a moving playhead, so that its own worker can carry on from
-                    # here.
-                    reached = frame.time_s > self._due_s() + self.playing * _RUN_UP_S
-                    if (
-                        stop.is_set()
-                        or seeks != self._seeks
-                        or reached
-                        or (self.playing and self.position_s - frame.time_s > _MADE_UP_PLAYING_S)
-                    ):
-                        break
-                if slots.surveys(frame.time_s, previous_s):
-                    self._do(_Job(frame, previous_s, True), situation)
-                previous_s = frame.time_s
+            for decoded in known.unsurveyed(math.inf if ahead else due_s):
+                if stop.is_set() or seeks != self._seeks:
+                    break
+                if not (self.surveys_ahead if ahead else self._can_be_reached(decoded.time_s)):
+                    break
+                # A little past a moving playhead, so that its own worker can carry on from here.
+                if not ahead and decoded.time_s > self._due_s() + self.playing * 0.5:
+                    if now and due_s == self._due_s():
+                        known.passed(now.time_s)
+                    break
+                if known.slots.surveys(decoded.time_s, decoded.previous_s):
+                    known.take(decoded, self.position_s)
+            else:
+                self.surveys_ahead &= not ahead
+                if now and not ahead:
+                    known.passed(now.time_s)

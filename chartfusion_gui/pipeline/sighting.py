@@ -33,9 +33,13 @@ def _sensed_view(situation: Situation, own: OwnShip, size_px: tuple[int, int]) -
 
 def view_later(situation: Situation, view: View, now_s: float, later_s: float) -> View:
     """`view`, turned by as much as the instruments say that the camera turns meanwhile."""
-    size_px, ship = (view.lens.width_px, view.lens.height_px), situation.instruments.ship
+    size_px = view.lens.width_px, view.lens.height_px
     now, later = (
-        astuple(_sensed_view(situation, ship.at(s - situation.mount.delay_s), size_px).attitude)
+        astuple(
+            _sensed_view(
+                situation, situation.own_ship(s - situation.mount.delay_s), size_px
+            ).attitude
+        )
         for s in (now_s, later_s)
     )
     return replace(

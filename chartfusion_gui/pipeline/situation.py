@@ -1,7 +1,7 @@
 """Where the camera is and what it should see, by the instruments and the chart alone."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,7 @@ from chartfusion_gui.voyage.voyage import Voyage
 LISTED_TO_M = METRES_PER_NAUTICAL_MILE
 POSITION_SIGMA_M = 4.0
 _RATE_SPAN_S = 0.2
+_COMPASS_DRIFTS_DPS = 4.0
 # Stands in where there is no camera, and the horizon is drawn.
 DRAWN_MOUNT = Mount(aligned=True, lens_known=True)
 _HEADING_SIGMAS_DEG = {
@@ -57,12 +58,15 @@ class Outlook:
 
 @dataclass(frozen=True, eq=False)
 class Situation:
+    """`compass_errors` are for demonstrations: times, and the degrees added by then."""
+
     instruments: Instruments
     chart: Chart
     boat: Boat
     mount: Mount
     mode: Mode
     dated: bool = True
+    compass_errors: tuple[tuple[float, float], ...] = ()
 
     @classmethod
     def of(cls, voyage: Voyage, camera: int = 0) -> "Situation":
@@ -70,6 +74,24 @@ class Situation:
         return cls(
             voyage.log.instruments, voyage.chart, voyage.boat, mount, voyage.mode, voyage.dated
         )
+
+    def added_compass_deg(self, time_s: float) -> float:
+        if not self.compass_errors:
+            return 0.0
+        return float(np.interp(time_s, *np.transpose(self.compass_errors)))
+
+    def with_compass_error(self, from_s: float, added_deg: float) -> "Situation":
+        """It drifts there, as a compass near iron does."""
+        now_deg = self.added_compass_deg(from_s)
+        reached_s = from_s + abs(added_deg - now_deg) / _COMPASS_DRIFTS_DPS
+        earlier = (knot for knot in self.compass_errors if knot[0] < from_s)
+        return replace(self, compass_errors=(*earlier, (from_s, now_deg), (reached_s, added_deg)))
+
+    def own_ship(self, time_s: float) -> OwnShip:
+        own = self.instruments.ship.at(time_s)
+        if own.heading_deg is None or not (added_deg := self.added_compass_deg(time_s)):
+            return own
+        return replace(own, heading_deg=(own.heading_deg + added_deg) % 360)
 
     def outlook(self, frame_time_s: float, size_px: tuple[int, int]) -> Outlook:
         own, view, lever_m = self._aimed(frame_time_s, size_px)
@@ -105,7 +127,7 @@ class Situation:
         self, frame_time_s: float, size_px: tuple[int, int]
     ) -> tuple[OwnShip, View | None, Array]:
         """With the camera's place from the antenna, east and north."""
-        own = self.instruments.ship.at(frame_time_s - self.mount.delay_s)
+        own = self.own_ship(frame_time_s - self.mount.delay_s)
         if own.heading_deg is None:
             return own, None, np.zeros(2)
         hull = self.hull_attitude(own, own.heading_deg)

@@ -10,9 +10,10 @@ POSITION_DISAGREES = "position disagrees"
 POSITION_IN_DOUBT = "position in doubt"
 CAMERA_MOVED = "camera moved"
 OUT_OF_BOUNDS = "out of bounds"
+CHART_REPORT = "chart report "
 CAUSES = (POSITION_DISAGREES, POSITION_IN_DOUBT, CAMERA_MOVED, OUT_OF_BOUNDS)
 _DISAGREES_FOR_S, _IN_DOUBT_FOR_S = 3.0, 15.0
-_TOLD_FOR_S = 120.0
+_TOLD_FOR_S, _KNOCK_TOLD_FOR_S = 120.0, 10.0
 
 
 def with_reports(scene: Scene, survey: Survey) -> Scene:
@@ -26,27 +27,28 @@ def with_reports(scene: Scene, survey: Survey) -> Scene:
             f"{round(float(bearing_deg), -1) % 360:03.0f}°"
         )
         text = f"Position disagrees: the marks put the boat {where}. The display follows the marks."
-        alerts.append(Alert(POSITION_DISAGREES, text))
+        alerts.append(Alert(POSITION_DISAGREES, text, round(float(range_m), -1)))
     elif survey.standing == "in doubt" and lasted_s >= _IN_DOUBT_FOR_S and not scene.blind:
         text = (
             "The marks do not fit the chart at the GPS position, and it cannot yet be told "
             "which is wrong."
         )
         alerts.append(Alert(POSITION_IN_DOUBT, text))
+    settled = survey.alignment and survey.alignment.state == "settled"
     if survey.alignment and survey.alignment.state == "out of bounds":
         text = (
             "The camera or compass is too far out to correct. Marks are charted only: align the "
             "camera."
         )
         alerts.append(Alert(OUT_OF_BOUNDS, text))
-    elif scene.time_s - survey.knocks.knocked_s <= _TOLD_FOR_S:
+    elif scene.time_s - survey.knocks.knocked_s <= (_KNOCK_TOLD_FOR_S if settled else _TOLD_FOR_S):
         text = (
             "The picture jumped against the compass or IMU, as if one had been knocked. Aligning "
             "again."
         )
         alerts.append(Alert(CAMERA_MOVED, text))
     alerts += [
-        Alert(f"chart report {report.number}", report.text)
+        Alert(f"{CHART_REPORT}{report.number}", report.text, report.moved_m)
         for report in near
         if scene.time_s - report.time_s <= _TOLD_FOR_S
     ]

@@ -70,15 +70,21 @@ class Discrepancy:
         return eye.range_m(self.position) <= METRES_PER_NAUTICAL_MILE
 
     @property
+    def moved_m(self) -> float | None:
+        """As roughly as it is told."""
+        moved = self.kind == "off station"
+        return round(self.mark.position.range_m(self.position), -1) if moved and self.mark else None
+
+    @property
     def text(self) -> str:
         name = (self.mark and self.mark.name) or "A charted mark"
         aid = f"A {self.colour} aid" if self.colour else "An aid"
         if self.kind == "off station" and self.mark:
-            (range_m,), (bearing_deg,) = self.mark.position.ranges_and_bearings(
+            _, (bearing_deg,) = self.mark.position.ranges_and_bearings(
                 self.position.lat_deg, self.position.lon_deg
             )
             where = (
-                f"{round(range_m, -1):.0f} m from its charted place, on "
+                f"{self.moved_m:.0f} m from its charted place, on "
                 f"{round(bearing_deg, -1) % 360:03.0f}°"
             )
             return f"{name} seems off station: a mark like it lies {where}."

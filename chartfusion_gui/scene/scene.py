@@ -68,10 +68,13 @@ class SceneAisTarget:
 
 @dataclass(frozen=True)
 class Alert:
-    """`cause` stays the same for as long as the trouble lasts."""
+    """`cause` stays the same for as long as the trouble lasts. `distance_m` is the one that the
+    text gives in metres, so that it can be shown in other units.
+    """
 
     cause: str
     text: str
+    distance_m: float | None = None
 
 
 @dataclass(frozen=True)
@@ -104,10 +107,11 @@ class Scene:
     discrepancies: tuple[Discrepancy, ...] = ()
     provisional: bool = False
     basis: Literal["recomputed", "as shown", "not shown then", "video file"] | None = None
+    added_compass_deg: float = 0.0
 
     @property
     def title(self) -> str:
         """Which kind of scene this is, in words that go on every view of it."""
-        return " · ".join(
-            filter(None, [self.mode, self.basis, "provisional" * self.provisional])
-        ).upper()
+        added = self.added_compass_deg and f"{self.added_compass_deg:+.0f}° added to the compass"
+        parts = [self.mode, self.basis, added or None, "provisional" * self.provisional]
+        return " · ".join(filter(None, parts)).upper()

@@ -118,8 +118,8 @@ def own_ship_report(message: dict[str, Any]) -> Report:
 class AisLog:
     """One thread may add while others read."""
 
-    def __init__(self) -> None:
-        self.targets: dict[int, AisTarget] = {}
+    def __init__(self, targets: dict[int, AisTarget] | None = None) -> None:
+        self.targets = targets or {}
         self.own_mmsis: set[int] = set()
 
     def add(self, time_s: float, message: dict[str, Any], own: bool) -> None:

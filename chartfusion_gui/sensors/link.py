@@ -34,7 +34,7 @@ class Link:
         self._kinds: set[str] = set()
         self._allowance = MOST_SENTENCES_A_SECOND * _BURST_S
         self._last_batch_s, self._flooded_s = clock.now_s(), float("-inf")
-        self.worker = Worker(self.name, self._run)
+        self.worker = Worker(self.name, self._run, restarts=True)
 
     def trouble(self) -> str | None:
         now_s, heard_s = self._clock.now_s(), list(self._heard_s)

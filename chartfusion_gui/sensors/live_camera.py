@@ -118,8 +118,8 @@ class LiveCamera:
         self._needs_keyframe = True
         self._arrived = Condition()
         self.workers = [
-            Worker(self.name, self._read),
-            Worker(f"Decoding {self.name}", self._decode),
+            Worker(self.name, self._read, restarts=True),
+            Worker(f"Decoding {self.name}", self._decode, restarts=True),
         ]
 
     def is_stale(self, frame: Frame) -> bool:

@@ -7,7 +7,10 @@ from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from chartfusion_gui.geometry.frames import wrap_deg
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from chartfusion_gui.geometry.frames import Array, wrap_deg
 
 LOST_AFTER_S = 3.0
 _LOST_AFTER_INTERVALS = 3
@@ -80,3 +83,21 @@ def lost_after_s(heard_s: Sequence[float]) -> float:
     intervals_s = [later - earlier for earlier, later in pairwise(heard_s)]
     usual_s = median_low(intervals_s) if len(intervals_s) > 1 else 0.0
     return max(LOST_AFTER_S, _LOST_AFTER_INTERVALS * usual_s)
+
+
+def gaps(times_s: Array, least_s: float = LOST_AFTER_S) -> Array:
+    """The rows after which a source was lost."""
+    intervals_s = np.diff(times_s)
+    rows = np.flatnonzero(intervals_s > least_s)
+    if len(intervals_s) < 2 or not len(rows):
+        return rows
+    around = sliding_window_view(
+        np.pad(intervals_s, _INTERVALS_JUDGED // 2, "reflect"), _INTERVALS_JUDGED
+    )
+    usual_s = np.quantile(around[rows], 0.4, axis=1, method="lower")
+    return np.asarray(rows[intervals_s[rows] > _LOST_AFTER_INTERVALS * usual_s])
+
+
+def legs(track: Array, least_s: float = LOST_AFTER_S) -> list[Array]:
+    """A track whose first column is time, cut at its gaps."""
+    return np.split(track, gaps(track[:, 0], least_s) + 1) if len(track) else []

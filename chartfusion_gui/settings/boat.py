@@ -43,6 +43,9 @@ class Boat(Setting):
     tcpa_limit_s: float = Field(default=120.0, ge=0)
     site: Site | None = None
 
+    def with_limits(self, cpa_m: float, tcpa_s: float) -> "Boat":
+        return self.model_copy(update={"cpa_limit_m": cpa_m, "tcpa_limit_s": tcpa_s})
+
 
 class RawLens(Setting):
     """A lens as calibrated: fx, fy, cx and cy in OpenCV's pixels."""

@@ -1,4 +1,4 @@
-"""Keeps what was learnt of a camera under way, for the next watch."""
+"""Keeps what was learnt or set under way, for the next watch."""
 
 from contextlib import suppress
 
@@ -26,3 +26,8 @@ def remember_alignment(live: Profile, camera: int, learnt: Learnt) -> None:
         )
         if cameras != saved.cameras and (saved.boat, saved.links) == (live.boat, live.links):
             save_profile(saved.model_copy(update={"cameras": cameras}))
+
+
+def remember_limits(profile_name: str, cpa_m: float, tcpa_s: float) -> None:
+    saved = load_profile(profile_name)
+    save_profile(saved.model_copy(update={"boat": saved.boat.with_limits(cpa_m, tcpa_s)}))

@@ -1,16 +1,15 @@
 """Named boat profiles: the equipment to connect to, kept in the user's settings folder."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 
-import platformdirs
 from pydantic import Field
 
 from chartfusion_gui.errors import UserError
+from chartfusion_gui.folders import settings_folder, voyages_folder
+from chartfusion_gui.outputs import unused
 from chartfusion_gui.settings import storage
 from chartfusion_gui.settings.boat import Boat, Mount, Setting
 
@@ -68,23 +67,11 @@ class Profile(storage.Stored):
 
 
 def _folder() -> Path:
-    home = os.environ.get("CHARTFUSION_HOME") or platformdirs.user_config_path(
-        "ChartFusion", appauthor=False
-    )
-    return Path(home) / "profiles"
-
-
-def voyages_folder() -> Path:
-    return (
-        Path(os.environ.get("CHARTFUSION_HOME") or platformdirs.user_videos_path())
-        / "ChartFusion voyages"
-    )
+    return settings_folder() / "profiles"
 
 
 def new_voyage_folder(time_s: float) -> Path:
-    name = f"{datetime.fromtimestamp(time_s, UTC):%Y-%m-%d %H.%M.%S}"
-    folders = (voyages_folder() / (f"{name} ({n})" if n > 1 else name) for n in count(1))
-    return next(folder for folder in folders if not folder.exists())
+    return unused(voyages_folder(), f"{datetime.fromtimestamp(time_s, UTC):%Y-%m-%d %H.%M.%S}")
 
 
 def _path(name: str) -> Path:
@@ -99,7 +86,6 @@ def profile_exists(name: str) -> bool:
 
 def save_profile(profile: Profile) -> None:
     """Readable by its owner alone, since camera addresses may hold passwords."""
-    _folder().mkdir(parents=True, exist_ok=True)
     storage.save(_path(profile.name), profile, private=True)
 
 

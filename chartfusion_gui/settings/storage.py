@@ -39,6 +39,7 @@ def load(path: Path, kind: type[StoredFormat]) -> StoredFormat:
 
 
 def save(path: Path, content: Stored, private: bool = False) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     with open(
         partial,

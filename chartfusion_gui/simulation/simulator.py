@@ -19,12 +19,12 @@ from chartfusion_gui.progress import with_progress
 from chartfusion_gui.settings import storage
 from chartfusion_gui.settings.boat import Boat, Mount
 from chartfusion_gui.simulation.boat_models import BOAT_LENGTHS_M
-from chartfusion_gui.simulation.filming import filming
 from chartfusion_gui.simulation.instruments import SensorErrors, sentences
 from chartfusion_gui.simulation.passage import Passage, wander
 from chartfusion_gui.simulation.weather import Weather
 from chartfusion_gui.simulation.world import Body, Photograph, World
 from chartfusion_gui.voyage import manifest
+from chartfusion_gui.voyage.filming import filming
 
 _VIDEO_FILE = "camera.mp4"
 _MOUNT = Mount(
@@ -43,6 +43,7 @@ class Plan:
     fair_weather: bool = False
     quality: int = 21
     errors: SensorErrors = field(default_factory=SensorErrors)
+    compact: bool = False
 
     @property
     def frames(self) -> int:
@@ -54,11 +55,25 @@ def simulate(passage: Passage, plan: Plan, out: Path, rng: np.random.Generator) 
     write_chart_and_log(passage, sentences(passage, plan.seconds, plan.errors, rng), out)
     aids = aid_bodies(passage, plan, rng)
     boats = [_other_boat(passage, plan.seconds, rng) for _ in range(plan.boats)]
+    film_voyage(passage, plan, aids, boats, out, rng)
+    describe_voyage(passage, out, Boat())
+
+
+def film_voyage(
+    passage: Passage,
+    plan: Plan,
+    aids: list[Body],
+    boats: list[Body],
+    out: Path,
+    rng: np.random.Generator,
+) -> None:
     world = world_of(passage, plan, aids + boats, rng)
     lens = _MOUNT.lens(*plan.size_px)
     lens = replace(lens, focal_px=lens.focal_px * math.exp(rng.normal(0, plan.errors.focal_share)))
     with (
-        filming(out / _VIDEO_FILE, plan.size_px, plan.frames_a_second, plan.quality) as film,
+        filming(
+            out / _VIDEO_FILE, plan.size_px, plan.frames_a_second, plan.quality, plan.compact
+        ) as film,
         (out / TRUTH_FILE).open("w", encoding="utf-8") as truth,
     ):
         for number in with_progress(range(plan.frames), "Rendering"):
@@ -69,12 +84,16 @@ def simulate(passage: Passage, plan: Plan, out: Path, rng: np.random.Generator) 
             film(elapsed_s, photo.bgr)
             shown = truth_of(photo, boats, passage.start_s + elapsed_s, hull.yaw_deg)
             print(shown.model_dump_json(), file=truth)
-    camera = manifest.CameraEntry(
-        mount=_MOUNT, clips=(manifest.ClipEntry(file=_VIDEO_FILE, start_s=passage.start_s),)
-    )
+
+
+def describe_voyage(
+    passage: Passage, out: Path, boat: Boat, chapters: tuple[manifest.Chapter, ...] = ()
+) -> None:
+    clip = manifest.ClipEntry(file=_VIDEO_FILE, start_s=passage.start_s)
+    camera = manifest.CameraEntry(mount=_MOUNT, clips=(clip,))
     storage.save(
         out / manifest.MANIFEST_FILE,
-        manifest.Manifest(origin="simulated", boat=Boat(), cameras=(camera,)),
+        manifest.Manifest(origin="simulated", boat=boat, cameras=(camera,), chapters=chapters),
     )
 
 

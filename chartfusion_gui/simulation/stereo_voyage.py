@@ -14,7 +14,6 @@ from chartfusion_gui.geometry.frames import Array, Attitude
 from chartfusion_gui.progress import with_progress
 from chartfusion_gui.settings import storage
 from chartfusion_gui.settings.boat import Boat, Mount, Rig, Site
-from chartfusion_gui.simulation.filming import filming
 from chartfusion_gui.simulation.instruments import sentences
 from chartfusion_gui.simulation.passage import Passage
 from chartfusion_gui.simulation.quay import crossing_boats
@@ -28,6 +27,7 @@ from chartfusion_gui.simulation.simulator import (
 from chartfusion_gui.simulation.transponders import ais_sentences, fit_transponders
 from chartfusion_gui.simulation.world import Photograph
 from chartfusion_gui.voyage import manifest
+from chartfusion_gui.voyage.filming import filming
 
 # The stereo paper's rig: 1,154 px at a width of 1,280.
 PAPER_BASELINE_M = 1.98

@@ -7,7 +7,8 @@ import numpy as np
 
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.camera import View
-from chartfusion_gui.scene.vessels import AisJoin, Approach, CameraVessel
+from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.scene.vessels import AisJoin, Approach, CameraVessel, TrackId
 from chartfusion_gui.sensors.ais import AisReport
 from chartfusion_gui.sensors.video_frames import Frame
 from chartfusion_gui.settings.boat import Boat, Rig
@@ -25,18 +26,23 @@ from chartfusion_gui.vision.detections import Detections
 # A track must be this old and this well believed before anything is said of it.
 _SETTLED_AFTER_S, _SETTLED_BELIEF = 5.0, 2.5
 _NO_AIS_AFTER_S = 10.0
+_TRAIL_EVERY_S, _TRAIL_POINTS = 2.0, 30
 _STAYS_DANGEROUS_WITHIN = 1.5
 
 
 @dataclass(frozen=True, eq=False)
 class Traffic:
-    """All that is known of other boats after one frame. Boats go by their tracks' numbers."""
+    """All that is known of other boats after one frame. Boats go by their tracks' numbers.
+
+    `trails` have rows of time, latitude and longitude.
+    """
 
     tracking: Tracking
     drift: DriftWatch = field(default_factory=DriftWatch)
     joining: Joining = field(default_factory=Joining)
     unclaimed_since_s: Mapping[int, float] = field(default_factory=dict)
     boats: tuple[Watched, ...] = ()
+    trails: Mapping[TrackId, Array] = field(default_factory=dict)
 
     def join_of(self, number: int) -> Join | None:
         join = self.joining.joins.get(number)
@@ -79,8 +85,8 @@ class Lookout:
             for b in before.boats
             if b.vessel.approach and b.vessel.approach.dangerous
         }
-        watched = (self._watched(traffic, t, hull, t.number in dangerous) for t, hull in boats)
-        return replace(traffic, boats=tuple(watched))
+        watched = tuple(self._watched(traffic, t, hull, t.number in dangerous) for t, hull in boats)
+        return replace(traffic, boats=watched, trails=_lengthened(before.trails, watched, at))
 
     def _watched(
         self, traffic: Traffic, track: Track, hull: Hull | None, was_dangerous: bool
@@ -113,3 +119,17 @@ class Lookout:
         )
         margin = _STAYS_DANGEROUS_WITHIN if was_dangerous else 1
         return approaches(other, self.own, self.boat, margin)[0]
+
+
+def _lengthened(
+    trails: Mapping[TrackId, Array], boats: Sequence[Watched], at: Viewpoint
+) -> dict[TrackId, Array]:
+    longer = {}
+    for boat in boats:
+        trail = trails.get(boat.vessel.key, np.empty((0, 3)))
+        due = not len(trail) or at.time_s - trail[-1, 0] >= _TRAIL_EVERY_S
+        if due and at.eye and boat.hull and boat.vessel.xyxy:
+            place = at.eye.moved(*boat.hull.state[:2])
+            trail = np.vstack([trail, (at.time_s, place.lat_deg, place.lon_deg)])[-_TRAIL_POINTS:]
+        longer[boat.vessel.key] = trail
+    return longer

@@ -8,13 +8,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from chartfusion_gui.drawing import palette, phrases
+from chartfusion_gui.drawing import phrases
+from chartfusion_gui.drawing.lettering import font
+from chartfusion_gui.drawing.palette import faded
 from chartfusion_gui.errors import UserError
 from chartfusion_gui.fusion.attention import attention
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.ui.background import Background
+from chartfusion_gui.ui.display import palette
 from chartfusion_gui.ui.watch_page import WatchPage
 
 _POLL_MS = 150
@@ -45,13 +48,16 @@ class AttentionView(QWidget):
         self._asked: tuple[object, object] | None = None
         self._busy = False
         self.points: Array = np.empty((0, 3))
-        self.caption = ""
+        self.caption = "Looking…"
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         cover = QVBoxLayout(page.picture)
         cover.setContentsMargins(0, 0, 0, 0)
         cover.addWidget(self)
         self.hide()
-        page.add_keys({"T": lambda: self.setVisible(not self.isVisible())})
+        page.keys.add(
+            "Where the selected mark's query attends",
+            {"T": lambda: self.setVisible(not self.isVisible())},
+        )
         timer = QTimer(self, interval=_POLL_MS)
         timer.timeout.connect(self._poll)
         timer.start()
@@ -93,20 +99,25 @@ class AttentionView(QWidget):
         moment = self._page.picture.moment
         if moment is None:
             return
-        area, size_px = self._page.picture.picture_area(), moment.scene.size_px
+        framing, size_px = self._page.picture.framing(), moment.scene.size_px
+        area = framing.area
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             if len(self.points):
-                painter.drawImage(area, heat_image(self.points, size_px))
-            painter.setFont(palette.font(14, bold=True))
+                painter.save()
+                painter.setOpacity(palette().picture_share)
+                painter.setTransform(framing.transform)
+                painter.drawImage(QRectF(0, 0, *size_px), heat_image(self.points, size_px))
+                painter.restore()
+            painter.setFont(font(14, bold=True))
             notes = [(QPointF(area.center().x(), area.bottom() - 50), f"{self.caption}  (T)")]
             for x, y, weight in self.points.tolist() if len(self.points) <= _MOST_NUMBERED else []:
                 if weight >= _LEAST_NUMBERED:
-                    at = area.topLeft() + QPointF(x, y) * area.width() / size_px[0]
+                    at = framing.transform.map(QPointF(x, y))
                     notes.append((at + QPointF(0, 40), f"{weight:.0%}"))
             for at, text in notes:
                 tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 14, 24)
                 tag.moveCenter(at)
-                painter.fillRect(tag, palette.faded(palette.BACKGROUND, 0.8))
-                painter.setPen(palette.CAUTION)
+                painter.fillRect(tag, faded(palette().background, 0.8))
+                painter.setPen(palette().caution)
                 painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,302 +1,237 @@
-"""The view from above: north up, in metres, centred on the camera."""
+"""The view from above. It follows own ship until it is dragged."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-import pyqtgraph as pg
-import shapely
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QFontMetricsF,
-    QPainter,
-    QPainterPath,
-    QPolygonF,
-    QResizeEvent,
-    QTransform,
-    QWheelEvent,
-)
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
 
 from chartfusion_gui.chart.chart import Chart
-from chartfusion_gui.drawing import palette, phrases, symbols
-from chartfusion_gui.drawing.contacts import contacts
+from chartfusion_gui.drawing import phrases
+from chartfusion_gui.drawing.lettering import font
+from chartfusion_gui.drawing.palette import Palette, faded
+from chartfusion_gui.drawing.plan.painter import Plan, paint_plan
+from chartfusion_gui.drawing.plan.sheet import Sheet, make_sheet
+from chartfusion_gui.drawing.plan.traffic import vector_s
+from chartfusion_gui.drawing.plan.viewport import Viewport
+from chartfusion_gui.drawing.shapes import Space, paint_tag, tag_box
 from chartfusion_gui.drawing.symbols import Thing
-from chartfusion_gui.geometry import boxes
-from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.geometry.geodesy import Position, east_north_m
-from chartfusion_gui.pipeline.situation import Situation
-from chartfusion_gui.scene.features import Landmark, Mark
-from chartfusion_gui.scene.scene import Place, Scene
-from chartfusion_gui.scene.vessels import TrackId
-from chartfusion_gui.ui.survey_layer import SurveyLayer
-from chartfusion_gui.ui.traffic_layer import TrafficLayer, hull_shape
+from chartfusion_gui.ui import theme
+from chartfusion_gui.ui.background import Background
+from chartfusion_gui.ui.display import display, palette
 
-_RANGES_M = (100, 200, 300, 600, 1000, 1852, 3704, 7408)
-_CHART_RADIUS_M = 14_000.0
-_RECENTRE_M = 2000.0
-_TRACK_GAP_S = 30.0
-_NAMED = 6
-
-
-def _offsets_m(places: Sequence[Place]) -> Array:
-    return east_north_m(
-        np.array([p.range_m for p in places]), np.array([p.bearing_deg for p in places])
-    ).reshape(-1, 2)
+_USUAL_RANGE_M, _ZOOM_STEP = 360.0, 1.5
+_RANGE_LIMITS_M = (25.0, 2.5e6)
+# Own ship sits behind the middle by this share of the range, since what is ahead matters more.
+_AHEAD_SHARE = 0.45
+_DRAG_FROM_PX, _REACH_PX = 6.0, 22.0
+_CAPTION_PX = 20
+# Where a stereo rig with no position is drawn, on no chart.
+_NOWHERE = Position(0.0, 0.0)
 
 
-def _polygon(points_m: Array) -> QPolygonF:
-    return QPolygonF([QPointF(x, y) for x, y in points_m.tolist()])
+class BirdsEye(QWidget):
+    """`places` says where each thing was last drawn, and `ruler` holds the ends of a measure."""
 
-
-class BirdsEye(pg.PlotWidget):  # type: ignore[misc]
     picked = Signal(object)
 
     def __init__(self) -> None:
-        self._range = 3
-        super().__init__(background=palette.WATER, enableMenu=False)
+        super().__init__()
+        self.plan: Plan | None = None
+        self.places: dict[Thing, QPointF] = {}
+        self.ruler: list[Position] = []
+        self._chart, self._range_m = Chart(), _USUAL_RANGE_M
         self._selected: Thing | None = None
-        self._origin: Position | None = None
-        self._chart: Chart | None = None
-        self._pickable: list[tuple[Thing, Array]] = []
-        self.setMinimumSize(260, 220)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for side in "left", "bottom":
-            self.hideAxis(side)
-        self.hideButtons()
-        self.setMouseEnabled(False, False)
-        self.setAspectLocked()
-
-        self._land, self._rings, self._cone, self._own = (QGraphicsPathItem() for _ in range(4))
-        for item, pen, brush in [
-            (self._land, palette.LAND.lighter(150), palette.LAND),
-            (self._rings, palette.LINE, None),
-            (self._cone, None, palette.faded(palette.ACCENT, 0.1)),
-            (self._own, palette.BACKGROUND, palette.TEXT),
-        ]:
-            item.setPen(pg.mkPen(pen))
-            item.setBrush(pg.mkBrush(brush))
-        self.track = pg.PlotCurveItem(pen=pg.mkPen(palette.faded(palette.TEXT, 0.6), width=1))
-        self._charted = pg.ScatterPlotItem(size=13)
-        self._reported = pg.ScatterPlotItem(size=13)
-        self._halos = pg.ScatterPlotItem(size=22, brush=None)
-        self._names = [pg.TextItem(color=palette.TEXT, anchor=(0.5, 0.5)) for _ in range(_NAMED)]
-        self._scale = pg.TextItem(color=palette.MUTED)
-        self.survey, self.traffic = SurveyLayer(), TrafficLayer()
-        layers = [
-            self._land,
-            self._rings,
-            self._cone,
-            self.track,
-            self._charted,
-            self._reported,
-            *self.traffic.items,
-            self._halos,
-            self._own,
-            *self.survey.items,
+        self._panned_to: Position | None = None
+        self._sheet: Sheet | None = None
+        self._making, self._failure = False, ""
+        self._press: tuple[QPointF, Viewport] | None = None
+        self._dragged = False
+        self.up_button = theme.Tool("north", "North up or head up (U)", self.turn)
+        self.measure_button = theme.Tool("measure", "Measure (M)", self._clear_ruler, True)
+        self.follow_button = theme.Tool("centre", "Back to own ship (0)", self.follow)
+        self._tools = [
+            theme.Tool("closer", "Zoom in (+)", lambda: self.zoom(-1)),
+            theme.Tool("wider", "Zoom out (-)", lambda: self.zoom(1)),
+            self.up_button,
+            self.measure_button,
+            self.follow_button,
         ]
-        for item in [*layers, *self._names]:
-            self.addItem(item, ignoreBounds=True)
-        self._name_metrics = QFontMetricsF(palette.font(11))
-        self._scale.setParentItem(self.getPlotItem())
-        for text in [*self._names, self._scale]:
-            text.setFont(palette.font(11))
-        self.scene().sigMouseClicked.connect(self._pick)
-        self.zoom(0)
+        for tool in self._tools:
+            tool.setParent(self)
+            tool.setObjectName("floating")
+        self.follow_button.hide()
+        self.setMinimumSize(260, 236)
+        self.setAccessibleName("View from above")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
-    def zoom(self, steps_out: int) -> None:
-        self._range = min(max(self._range + steps_out, 0), len(_RANGES_M) - 1)
-        range_m = _RANGES_M[self._range]
-        self.setRange(QRectF(-range_m, -range_m, 2 * range_m, 2 * range_m), padding=0.03)
-        rings = QPainterPath()
-        for radius_m in range_m / 2, range_m, range_m * 1.5:
-            rings.addEllipse(QPointF(), radius_m, radius_m)
-        self._rings.setPath(rings)
+    @property
+    def viewport(self) -> Viewport | None:
+        if self.plan is None or (eye := self._eye()) is None:
+            return None
+        scene, size_px = self.plan.scene, (self.width(), self.height())
+        facing_deg = scene.view.attitude.yaw_deg if scene.view else None
+        if scene.eye is None and facing_deg is None:
+            facing_deg = 0.0
+        ahead_m = east_north_m(
+            _AHEAD_SHARE * self._range_m * (facing_deg is not None), facing_deg or 0
+        )
+        centre = self._panned_to or eye.moved(*ahead_m)
+        return Viewport(centre, 2 * self._range_m / min(size_px), size_px, self._up_deg() or 0.0)
+
+    def show_plan(self, plan: Plan, chart: Chart, selected: Thing | None) -> None:
+        self.plan, self._chart, self._selected = plan, chart, selected
+        self._redraw()
+
+    def zoom(self, steps_out: float, about: QPointF | None = None) -> None:
+        before = self.viewport
+        self._range_m = float(np.clip(self._range_m * _ZOOM_STEP**steps_out, *_RANGE_LIMITS_M))
+        if before and about and self._panned_to and (after := self.viewport):
+            self._pan(after, about - after.point(before.position(about)))
+        self._redraw()
+
+    def pan(self, right_px: float, down_px: float) -> None:
+        if view := self.viewport:
+            self._pan(view, QPointF(-right_px, -down_px))
+
+    def follow(self) -> None:
+        self._panned_to = None
+        self._redraw()
+
+    def turn(self) -> None:
+        display().change(head_up=not display().preferences.head_up)
+        self._redraw()
+
+    def measured(self) -> str:
+        start, end = self.ruler
+        (range_m,), (bearing_deg,) = start.ranges_and_bearings(end.lat_deg, end.lon_deg)
+        north = "T" if self.plan and (self.plan.scene.eye or self.plan.scene.view) else "R"
+        return f"{display().style.units.distance(range_m)}  {phrases.bearing(bearing_deg, north)}"
+
+    def _eye(self) -> Position | None:
+        if self.plan is None:
+            return None
+        return self.plan.scene.eye or (_NOWHERE if self.plan.mount.rig else None)
+
+    def _up_deg(self) -> float | None:
+        """None while north is up, as it is whenever there is no heading."""
+        return (
+            self.plan.scene.own.heading_deg if self.plan and display().preferences.head_up else None
+        )
+
+    def _colours(self) -> Palette:
+        return palette().on_chart or palette()
+
+    def _pan(self, view: Viewport, shift: QPointF) -> None:
+        self._panned_to = view.position(QRectF(self.rect()).center() - shift)
+        self._redraw()
+
+    def _clear_ruler(self) -> None:
+        self.ruler = []
+        self.update()
+
+    def _redraw(self) -> None:
+        self.up_button.show_icon("head" if display().preferences.head_up else "north")
+        self.follow_button.setVisible(self._panned_to is not None)
+        self.update()
+        view, chart = self.viewport, self._chart
+        if view is None or self._making or self._failure or self._eye() is _NOWHERE:
+            return
+        wanted = chart, self._colours(), view, self.devicePixelRatioF()
+        if not (self._sheet and self._sheet.serves(*wanted)):
+            self._making = True
+            Background(
+                self, "Drawing the chart", lambda: make_sheet(*wanted), self._take, self._fail
+            )
+
+    def _take(self, sheet: Sheet) -> None:
+        self._sheet, self._making = sheet, False
+        self._redraw()
+
+    def _fail(self, why: str) -> None:
+        self._failure, self._making = why, False
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for number, tool in enumerate(self._tools):
+            tool.move(self.width() - theme.FINGER_PX - 4, 4 + number * (theme.FINGER_PX + 2))
+        self._redraw()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, units, view, eye = (
+            self._colours(),
+            display().style.units,
+            self.viewport,
+            self._eye(),
+        )
+        room, chart = QRectF(self.rect()), self._chart
+        captions = [f"Chart of {chart.date}" if chart.date else "Chart undated"]
+        captions = [self._failure] if self._failure else captions if chart.sources else ["No chart"]
+        with QPainter(self) as painter:
+            painter.fillRect(room, colours.water)
+            self.places = {}
+            if self.plan and view and eye:
+                ring_m, sheet = units.round_below_m(0.6 * self._range_m), self._sheet
+                if sheet and (eye is _NOWHERE or sheet.palette is not colours):
+                    sheet = None
+                tools = [QRectF(tool.geometry()) for tool in self._tools if tool.isVisible()]
+                space = Space(room.adjusted(0, 0, 0, -_CAPTION_PX), tools)
+                self.places = paint_plan(
+                    painter, view, self.plan, eye, sheet, ring_m, self._selected, colours, space
+                )
+                self._paint_ruler(painter, view, colours)
+                up = "North up" if self._up_deg() is None else "Head up"
+                captions[:0] = [
+                    "Bow up" if eye is _NOWHERE and not self.plan.scene.view else up,
+                    f"rings {units.distance(ring_m)}",
+                    f"vectors {phrases.duration(vector_s(view))}",
+                ]
+            if not (self.plan and self.plan.scene.eye):
+                captions[-1] = "No position"
+            strip = QRectF(0, room.bottom() - _CAPTION_PX, room.width(), _CAPTION_PX)
+            painter.fillRect(strip, faded(colours.background, 0.75))
+            painter.setPen(colours.muted)
+            painter.setFont(font(10))
+            painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, " · ".join(captions))
+
+    def _paint_ruler(self, painter: QPainter, view: Viewport, colours: Palette) -> None:
+        ends = [view.point(end) for end in self.ruler]
+        painter.setPen(QPen(colours.text, 1.5))
+        painter.setBrush(colours.background)
+        if len(ends) == 2:
+            painter.drawLine(QLineF(*ends))
+        for end in ends:
+            painter.drawEllipse(end, 4, 4)
+        if self.measure_button.isChecked():
+            text = self.measured() if len(ends) == 2 else "Drag, or tap two places"
+            paint_tag(painter, tag_box(text, 13).translated(6, 6), text, colours.text, colours, 13)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(-int(np.sign(event.angleDelta().y())))
-        self.picked.emit(self._selected)
+        self.zoom(-event.angleDelta().y() / 120, event.position())
 
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        if "_rings" in vars(self):
-            self.zoom(0)
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if view := self.viewport:
+            self._press, self._dragged = (event.position(), view), False
 
-    def show_scene(
-        self, scene: Scene, situation: Situation, track: Array, selected: Thing | None
-    ) -> None:
-        """`track` has rows of time, latitude and longitude."""
-        self._selected = selected
-        position, chart = scene.eye, situation.chart
-        for item in self.getPlotItem().items:
-            item.setVisible(position is not None)
-        dated = (
-            f"Chart of {chart.date}"
-            if chart.date
-            else "Chart undated"
-            if chart.sources
-            else "No chart"
-        )
-        rings = f"rings {phrases.distance(_RANGES_M[self._range] / 2)}"
-        self._scale.setText(
-            f"North up  ·  {rings}\n{dated}" if position else f"No position\n{dated}"
-        )
-        if position:
-            self._draw_surroundings(scene, chart, position, track)
-        elif situation.mount.rig:
-            self._scale.setText(f"{'North' if scene.view else 'Bow'} up  ·  {rings}\nNo position")
-            for item in self._rings, self._own, self._halos, *self.traffic.items, *self._names:
-                item.show()
-        else:
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._press:
+            (start, view), at = self._press, event.position()
+            self._dragged |= (at - start).manhattanLength() > _DRAG_FROM_PX
+            if self._dragged and self.measure_button.isChecked():
+                self.ruler = [view.position(start), view.position(at)]
+                self.update()
+            elif self._dragged:
+                self._pan(replace(view, size_px=(self.width(), self.height())), at - start)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        press, self._press, at = self._press, None, event.position()
+        if press is None or self._dragged:
             return
-        self._draw_own_ship(scene, situation)
-        self._draw_things(scene, selected)
-
-    def _draw_surroundings(
-        self, scene: Scene, chart: Chart, position: Position, track: Array
-    ) -> None:
-        if (
-            self._origin is None
-            or chart is not self._chart
-            or np.hypot(*self._from_origin_m(position)) > _RECENTRE_M
-        ):
-            self._draw_chart(chart, position)
-        for item in self._land, self._charted:
-            item.setPos(*-self._from_origin_m(position))
-        # It culls its symbols by a view that it caches, and does not notice being moved.
-        self._charted.viewTransformChanged()
-        steps_s = np.diff(track[:, 0], append=np.inf)
-        joined = steps_s <= (
-            max(_TRACK_GAP_S, 3 * np.median(steps_s)) if len(track) > 2 else _TRACK_GAP_S
-        )
-        self.track.setData(
-            *position.east_north_m(track[:, 1], track[:, 2]).reshape(-1, 2).T, connect=joined
-        )
-        self._draw_cone_and_aids(scene)
-        self.survey.show_scene(scene, position)
-
-    def _draw_things(self, scene: Scene, selected: Thing | None) -> None:
-        # With no heading, the camera's bearings cannot be laid on a chart.
-        relative = scene.eye is not None and scene.view is None
-        vessels = [c for c in contacts(scene) if not (relative and isinstance(c.thing, TrackId))]
-        self.traffic.show_scene(scene, vessels, _RANGES_M[self._range])
-        things: list[tuple[Thing, Place]] = [
-            *((m.mark, m.place) for m in scene.marks),
-            *((m.landmark, m.place) for m in scene.landmarks),
-        ]
-        things += [(contact.thing, contact.place) for contact in vessels if contact.place]
-        self._pickable = list(
-            zip(
-                (thing for thing, _ in things),
-                _offsets_m([place for _, place in things]),
-                strict=True,
-            )
-        )
-        seen = {shown.mark for shown in scene.marks if shown.seen}
-        ringed = [
-            (thing, at_m) for thing, at_m in self._pickable if thing == selected or thing in seen
-        ]
-        pens = [
-            pg.mkPen(palette.ACCENT if thing == selected else palette.GOOD, width=1.5)
-            for thing, _ in ringed
-        ]
-        self._halos.setData(
-            [{"pos": at_m, "pen": pen} for (_, at_m), pen in zip(ringed, pens, strict=True)]
-        )
-        self._draw_names(selected, {contact.thing: contact.name for contact in vessels})
-
-    def _from_origin_m(self, position: Position) -> Array:
-        assert self._origin
-        return np.asarray(self._origin.east_north_m(position.lat_deg, position.lon_deg)[0])
-
-    def _draw_chart(self, chart: Chart, origin: Position) -> None:
-        self._chart, self._origin = chart, origin
-        near, land = chart.around(origin, _CHART_RADIUS_M), QPainterPath()
-        for ring in shapely.get_rings(near.land):
-            lon_deg, lat_deg = shapely.get_coordinates(ring.simplify(2e-5)).T
-            land.addPolygon(_polygon(origin.east_north_m(lat_deg, lon_deg)))
-        self._land.setPath(land)
-        features: list[Mark | Landmark] = [*near.marks, *near.landmarks]
-        self._charted.setData(
-            _spots(
-                features,
-                origin.east_north_m([f.lat_deg for f in features], [f.lon_deg for f in features]),
-            )
-        )
-
-    def _draw_own_ship(self, scene: Scene, situation: Situation) -> None:
-        """To scale, once the hull is larger than its symbol would be."""
-        boat, mount, symbol_m = situation.boat, situation.mount, _RANGES_M[self._range] * 0.12
-        if boat.site:
-            self._own.setPath(hull_shape(np.zeros(2), None, symbol_m / 2))
+        if self.measure_button.isChecked():
+            self.ruler = [*self.ruler[: len(self.ruler) % 2], press[1].position(at)]
+            self.update()
             return
-        if boat.length_m < symbol_m or scene.own.heading_deg is None:
-            self._own.setPath(hull_shape(np.zeros(2), scene.own.heading_deg, symbol_m))
-            return
-        outline = np.array([(0, 0), (0.5, -0.15), (0.5, -1), (-0.5, -1), (-0.5, -0.15), (0, 0)])
-        from_camera_m = outline * (boat.beam_m, boat.length_m) - (
-            mount.starboard_m,
-            -mount.from_bow_m,
-        )
-        path = QPainterPath()
-        path.addPolygon(_polygon(from_camera_m))
-        self._own.setPath(QTransform().rotate(-scene.own.heading_deg).map(path))
-
-    def _draw_cone_and_aids(self, scene: Scene) -> None:
-        range_m = _RANGES_M[self._range]
-        cone = QPainterPath()
-        if scene.view:
-            arc_deg = (
-                scene.view.attitude.yaw_deg
-                + np.linspace(-0.5, 0.5, 12) * scene.view.lens.field_of_view_deg
-            )
-            cone.addPolygon(_polygon(np.vstack([[0, 0], east_north_m(1000.0, arc_deg)])))
-        self._cone.setPath(cone)
-        aids = [t for t in scene.ais if t.identity.is_aid and t.place.range_m < 2 * range_m]
-        self._reported.setData(
-            _spots([t.identity for t in aids], _offsets_m([t.place for t in aids]))
-        )
-
-    def _draw_names(self, selected: Thing | None, names: Mapping[Thing, str]) -> None:
-        """Beside the nearest things that have room to one side, and always beside the selected."""
-        pixel_m, unused = self.getViewBox().viewPixelSize()[0], list(self._names)
-        places_m = np.array([(0, 0), *(at_m for _, at_m in self._pickable)])
-        taken_m = boxes.from_centres(places_m, np.full(2, 16 * pixel_m))
-        nearest = sorted(self._pickable, key=lambda pair: (pair[0] != selected, np.hypot(*pair[1])))
-        for thing, at_m in nearest[: 3 * _NAMED]:
-            name = phrases.shortened(names.get(thing) or phrases.name(thing))
-            size_m = np.array([self._name_metrics.horizontalAdvance(name), 12]) * pixel_m
-            sides_m = at_m + np.outer((1, -1), (size_m[0] / 2 + 14 * pixel_m, 0))
-            sides = boxes.from_centres(sides_m, size_m)
-            crowding = boxes.intersections(sides, taken_m).sum(axis=1)
-            crowding += np.abs(sides[:, ::2]).max(axis=1) > self.width() / 2 * pixel_m
-            side = int(crowding.argmin())
-            if unused and (crowding[side] == 0 or thing == selected):
-                text = unused.pop()
-                text.setText(name)
-                text.setPos(*sides_m[side])
-                taken_m = np.vstack([taken_m, sides[side]])
-        for text in unused:
-            text.hide()
-
-    def _pick(self, click: Any) -> None:
-        at = self.getViewBox().mapSceneToView(click.scenePos())
-        reach_m = 22 * self.getViewBox().viewPixelSize()[0]
-        near = [
-            (np.hypot(at_m[0] - at.x(), at_m[1] - at.y()), thing) for thing, at_m in self._pickable
-        ]
-        self.picked.emit(min([(reach_m, None), *near], key=lambda pair: pair[0])[1])
-
-
-def _spots(things: Sequence[Thing], places_m: Array) -> list[dict[str, Any]]:
-    return [
-        {
-            "pos": at_m,
-            "symbol": symbols.outline(symbols.symbol_name(thing)),
-            "pen": pen,
-            "brush": brush,
-        }
-        for thing, at_m in zip(things, places_m, strict=True)
-        for pen, brush in [symbols.style(thing)]
-    ]
+        near = [(QLineF(at, place).length(), thing) for thing, place in self.places.items()]
+        self.picked.emit(min([(_REACH_PX, None), *near], key=lambda pair: pair[0])[1])

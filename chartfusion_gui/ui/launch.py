@@ -1,13 +1,11 @@
-"""Starts Qt and shows the window."""
+"""Shows the window."""
 
-import os
 import signal
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from chartfusion_gui.errors import FileError, UserError
@@ -16,33 +14,11 @@ from chartfusion_gui.labelling.session import Session
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.pipeline.recognising import Interest
 from chartfusion_gui.settings.profiles import profile_left_live
+from chartfusion_gui.ui.application import application
+from chartfusion_gui.ui.background import is_busy
 from chartfusion_gui.ui.labelling.window import LabelWindow
 from chartfusion_gui.ui.main_window import MainWindow
-from chartfusion_gui.ui.theme import apply_theme
 from chartfusion_gui.voyage.voyage import Voyage
-
-
-def _print_qt_errors(kind: QtMsgType, _context: object, message: str) -> None:
-    """Its remarks on what a platform lacks mean nothing to users, unlike a plugin that fails."""
-    if kind in (QtMsgType.QtCriticalMsg, QtMsgType.QtFatalMsg) or "platform plugin" in message:
-        print(message, file=sys.stderr)
-
-
-def application(needs_screen: bool = True) -> QApplication:
-    app = QApplication.instance()
-    if not isinstance(app, QApplication):
-        if sys.platform == "linux" and not any(
-            map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-        ):
-            if needs_screen:
-                raise UserError(
-                    "There is no display. Run this on a desktop, or use --screenshot or `process`."
-                )
-            os.environ["QT_QPA_PLATFORM"] = "offscreen"
-        qInstallMessageHandler(_print_qt_errors)
-        app = QApplication(["chartfusion"])
-    apply_theme(app)
-    return app
 
 
 def run(app: QApplication, window: MainWindow | LabelWindow) -> None:
@@ -84,6 +60,7 @@ def show_replay(
     screenshot: Path | None,
     interest: Interest | None = None,
     dino: Path | None = None,
+    presenting: bool = False,
 ) -> None:
     start_s, end_s = voyage.span_s
     if at_s > end_s - start_s:
@@ -94,17 +71,25 @@ def show_replay(
     page.dino = dino
     page.look_for(interest)
     page.player.seek(start_s + at_s)
+    window.show()
+    if presenting:
+        page.presenting.toggle()
     if screenshot is None:
+        window.remember(voyage)
         page.player.play()
         run(app, window)
         return
-    window.show()
-    while not page.player.settled:
+    if presenting:
+        page.player.pause()
+        page.player.survey_ahead(False)
+        page.player.seek(start_s + at_s)
+    while True:
+        settled = page.player.settled and page.has_drawn_everything
+        page.refresh(everything=settled)
         app.processEvents()
-        time.sleep(0.01)
-    for _ in range(2):  # The first pass may show an alert, which moves everything below it.
-        page.refresh(everything=True)
-        app.processEvents()
+        if settled and not is_busy(page):
+            break
+        time.sleep(0.02)
     saved = window.grab().save(str(screenshot))
     window.close()
     if not saved:

@@ -1,11 +1,15 @@
 """The window, and moving between its pages."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMessageBox, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
+from chartfusion_gui import bundled
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.chart.reader import read_charts
 from chartfusion_gui.errors import UserError, explain
@@ -14,17 +18,21 @@ from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.pipeline.player import Player
 from chartfusion_gui.settings import profiles
+from chartfusion_gui.settings.library import RecentVoyage, remember_voyage
 from chartfusion_gui.settings.profiles import Profile
 from chartfusion_gui.ui.attention_view import AttentionView
 from chartfusion_gui.ui.background import Background
+from chartfusion_gui.ui.display import display
 from chartfusion_gui.ui.live_page import LivePage
 from chartfusion_gui.ui.method_choice import title_of
-from chartfusion_gui.ui.replay_page import ReplayPage
+from chartfusion_gui.ui.replay.page import ReplayPage
 from chartfusion_gui.ui.setup.page import SetupPage
 from chartfusion_gui.ui.start_page import StartPage
+from chartfusion_gui.ui.watch_page import WatchPage
 from chartfusion_gui.voyage.opening import open_voyage
 from chartfusion_gui.voyage.voyage import Voyage
 
+Loaded = TypeVar("Loaded")
 Page = ReplayPage | LivePage | SetupPage
 
 
@@ -35,9 +43,12 @@ def _titled(title: str, model: FusionModel) -> str:
 class MainWindow(QStackedWidget):
     def __init__(self) -> None:
         super().__init__()
+        display().load()
         self.page: Page | None = None
+        self._opening = False
         self.start = StartPage()
         self.start.chosen.connect(self.open_paths)
+        self.start.presented.connect(lambda: self.open_paths([bundled.DEMO_VOYAGE], True))
         self.start.go_live.connect(lambda profile: self.connect_profile(profile, self.live))
         self.start.set_up.connect(lambda profile: self.connect_profile(profile, self.set_up))
         self.addWidget(self.start)
@@ -47,20 +58,51 @@ class MainWindow(QStackedWidget):
         QShortcut(QKeySequence("F11"), self).activated.connect(self._toggle_full_screen)
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
 
-    def open_paths(self, paths: list[Path]) -> None:
-        if not self.go_home():
+    def open_paths(self, paths: list[Path], presenting: bool = False) -> None:
+        if self._opening or not self.go_home():
             return
         if len(paths) == 1 and (paths[0] / CARD_FILE).is_file():
             self.start.methods.choose(str(paths[0].resolve()))
-        else:
-            self.start.message.setText("Opening…")
-            Background(
-                self,
-                "Opening",
-                lambda: (open_voyage(paths), load_method(self.start.methods.method)),
-                lambda opened: self.replay(*opened).player.play(),
-                self.start.message.setText,
+            return
+
+        def opened(parts: tuple[Voyage, FusionModel]) -> None:
+            page = self.replay(*parts)
+            page.player.play()
+            self.remember(parts[0])
+            if presenting:
+                page.presenting.toggle()
+
+        method = self.start.methods.method
+        self._load("Opening", lambda: (open_voyage(paths), load_method(method)), opened)
+
+    def remember(self, voyage: Voyage) -> None:
+        """For the start page's list. A list that cannot be read says so there."""
+        start_s, end_s = voyage.span_s
+        if bundled.DEMO_VOYAGE.parent.absolute() not in voyage.inputs[0].parents:
+            recent = RecentVoyage(
+                title=voyage.title,
+                paths=voyage.inputs,
+                start_s=start_s if voyage.dated else None,
+                duration_s=end_s - start_s,
             )
+            with suppress(UserError, OSError):
+                remember_voyage(recent)
+
+    def _load(self, doing: str, work: Callable[[], Loaded], then: Callable[[Loaded], None]) -> None:
+        def ended(after: Callable[[Any], None], result: object) -> None:
+            self._opening = False
+            after(result)
+
+        say, self._opening = self.start.message.setText, True
+        say(f"{doing}…")
+        Background(
+            self,
+            doing,
+            work,
+            partial(ended, then),
+            partial(ended, say),
+            lambda step, share: say(f"{step}… {share:.0%}"),
+        )
 
     def connect_profile(
         self, profile: Profile | None, then: Callable[[LiveSession, str | None], object]
@@ -82,8 +124,8 @@ class MainWindow(QStackedWidget):
             except UserError as error:
                 self.start.message.setText(explain(error))
 
-        self.start.message.setText("Connecting…")
-        Background(self, "Connecting", load, loaded, self.start.message.setText)
+        if not self._opening:
+            self._load("Connecting", load, loaded)
 
     def replay(self, voyage: Voyage, model: FusionModel) -> ReplayPage:
         page = ReplayPage(Player(voyage, model), self.go_home)
@@ -92,7 +134,7 @@ class MainWindow(QStackedWidget):
         return page
 
     def live(self, session: LiveSession, saved_as: str | None) -> LivePage:
-        page = LivePage(session, self.go_home, lambda: self.set_up(session, saved_as))
+        page = LivePage(session, saved_as, self.go_home, lambda: self.set_up(session, saved_as))
         AttentionView(page, session.model)
         self._turn_to(page, _titled(session.profile.name if saved_as else "Live", session.model))
         if saved_as:
@@ -110,7 +152,7 @@ class MainWindow(QStackedWidget):
         )
 
     def go_home(self) -> bool:
-        """Whether it did: the user may choose to go on recording."""
+        """Whether it did: the user may choose to go on recording or exporting."""
         if not self._may_leave():
             return False
         if isinstance(self.page, LivePage | SetupPage):
@@ -124,15 +166,7 @@ class MainWindow(QStackedWidget):
         self.close()
 
     def _may_leave(self) -> bool:
-        if not (isinstance(self.page, LivePage) and self.page.session.is_recording):
-            return True
-        buttons = QMessageBox.StandardButton
-        return (
-            QMessageBox.question(
-                self, "Recording", "Stop recording and leave?", defaultButton=buttons.No
-            )
-            == buttons.Yes
-        )
+        return not isinstance(self.page, WatchPage) or self.page.may_leave()
 
     def _turn_to(self, page: Page | None, title: str) -> None:
         if self.page:

@@ -4,10 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog
+from PySide6.QtWidgets import QComboBox
 
 from chartfusion_gui.errors import UserError, explain
 from chartfusion_gui.fusion import methods
+from chartfusion_gui.ui import dialogs
 
 _TITLES = {
     "fusion": "ChartFusion's model",
@@ -60,6 +61,7 @@ class MethodChoice(QComboBox):
     def _activated(self) -> None:
         self.choose(
             self.currentData()
-            or QFileDialog.getExistingDirectory(self, "Choose the folder that `train` wrote")
-            or self.method
+            or str(
+                dialogs.choose_folder(self, "Choose the folder that `train` wrote") or self.method
+            )
         )

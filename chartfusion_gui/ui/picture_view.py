@@ -1,14 +1,19 @@
 """The video with its overlay."""
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from chartfusion_gui.drawing import backdrop, palette
-from chartfusion_gui.drawing.overlay import paint_overlay
+from chartfusion_gui.drawing.framing import Framing, fitted
+from chartfusion_gui.drawing.overlay import Painted
+from chartfusion_gui.drawing.picture import WIPE_HANDLE_PX, Wipe, paint_picture
+from chartfusion_gui.drawing.style import Style
 from chartfusion_gui.drawing.symbols import Thing
 from chartfusion_gui.pipeline.feed import Moment
-from chartfusion_gui.scene.own_ship import Health
+from chartfusion_gui.pipeline.meters import Meter
+from chartfusion_gui.ui.display import display
 
 
 class PictureView(QWidget):
@@ -19,53 +24,62 @@ class PictureView(QWidget):
         super().__init__()
         self.moment: Moment | None = None
         self.selected: Thing | None = None
-        self.hits: list[tuple[QRectF, Thing]] = []
+        self.wipe: Wipe | None = None
+        self.magnified = 1.0
+        self.meter, self.overlay = Meter(), Painted()
+        self._wiping = False
         self.setMinimumSize(480, 270)
+        self.setAccessibleName("Picture")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def show_moment(self, moment: Moment, selected: Thing | None) -> None:
         self.moment, self.selected = moment, selected
         self.update()
 
+    def move_wipe(self, share: float) -> None:
+        if self.wipe:
+            self.wipe = replace(self.wipe, share=min(max(share, 0), 1))
+            self.update()
+
+    def drawn_style(self) -> Style:
+        return replace(display().style, magnified=self.magnified)
+
     def picture_area(self) -> QRectF:
         assert self.moment
-        size = QSizeF(*self.moment.scene.size_px).scaled(
-            QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio
-        )
-        return QRectF(
-            QPointF((self.width() - size.width()) // 2, (self.height() - size.height()) // 2), size
-        )
+        return fitted(self.moment.scene.size_px, QRectF(self.rect()))
+
+    def framing(self) -> Framing:
+        assert self.moment
+        return Framing.of(self.moment.scene, self.picture_area(), self.drawn_style().levelled)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), palette.BACKGROUND)
-            if self.moment is None:
+        moment, style = self.moment, self.drawn_style()
+        with self.meter.timing(), QPainter(self) as painter:
+            painter.fillRect(self.rect(), style.palette.background)
+            if moment is None:
                 return
-            scene, frame, area = self.moment.scene, self.moment.frame, self.picture_area()
-            if frame:
-                backdrop.paint_frame(painter, frame.pixels(), area)
-            else:
-                backdrop.paint_drawn_horizon(painter, scene, area)
-            if frame and self.moment.camera is Health.LOST:
-                self.hits = []
-                backdrop.paint_notice(
-                    painter,
-                    f"CAMERA LOST\nThis picture is {scene.time_s - frame.time_s:.0f} s old",
-                    area,
-                    across=True,
-                )
-                return
-            if scene.blind:
-                lower_third = area.adjusted(0, area.height() * 0.7, 0, 0)
-                backdrop.paint_notice(painter, "THE CAMERA CANNOT SEE", lower_third, across=True)
-            self.hits = paint_overlay(painter, scene, area, self.selected)
-            notes = [] if frame else ["No video: drawn from the chart"]
-            if scene.view is None or scene.own.position is None:
-                notes.append("Marks need a position and a true heading")
-            backdrop.paint_notice(painter, ". ".join(notes), area, across=False)
-        self.painted.emit(self.moment)
+            self.overlay = paint_picture(
+                painter,
+                self.picture_area(),
+                moment.scene,
+                moment.frame,
+                style,
+                self.selected,
+                moment.frozen,
+                self.wipe,
+            )
+        self.painted.emit(moment)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.picked.emit(
-            next((thing for box, thing in self.hits if box.contains(event.position())), None)
-        )
+        at = event.position()
+        if self.wipe:
+            area = self.picture_area()
+            line_px = area.left() + self.wipe.share * area.width()
+            self._wiping = abs(at.x() - line_px) < 1.3 * WIPE_HANDLE_PX
+        if not (self.wipe and self._wiping):
+            self.picked.emit(next((t for box, t in self.overlay.hits if box.contains(at)), None))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._wiping:
+            area = self.picture_area()
+            self.move_wipe((event.position().x() - area.left()) / area.width())

@@ -1,30 +1,31 @@
-"""The strip under the picture: the alignment, the fix from the marks, and the chart reports."""
+"""Beside the alerts: the alignment, the fix from the marks, and the chart reports."""
 
 import math
 
-from PySide6.QtGui import QPixmap
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import (
-    QDialog,
-    QGridLayout,
-    QHBoxLayout,
-    QLabel,
     QProgressBar,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
-from chartfusion_gui.drawing import palette, phrases
+from chartfusion_gui.drawing import phrases
+from chartfusion_gui.drawing.palette import Ink
 from chartfusion_gui.scene.reports import Alignment, Discrepancy, VisualFix
 from chartfusion_gui.scene.scene import Scene
 from chartfusion_gui.ui import theme
+from chartfusion_gui.ui.dialogs import Dialog
+from chartfusion_gui.ui.display import display
+from chartfusion_gui.ui.snapshot import Snapshot
 
-_STATES = {
-    "learning": ("Aligning", palette.MUTED),
-    "settled": ("Aligned", palette.GOOD),
-    "paused": ("Alignment paused", palette.MUTED),
-    "out of bounds": ("Cannot align", palette.CAUTION),
+_STATES: dict[str, tuple[str, Ink]] = {
+    "learning": ("Aligning", "muted"),
+    "settled": ("Aligned", "good"),
+    "paused": ("Alignment paused", "muted"),
+    "out of bounds": ("Cannot align", "caution"),
 }
+_WORDS_PX = 322
 
 
 def corrections(alignment: Alignment) -> str:
@@ -44,7 +45,9 @@ def corrections(alignment: Alignment) -> str:
 def _fix_text(fix: VisualFix | None) -> str:
     if fix is None:
         return "No fix from marks"
-    return f"Fix from {fix.marks} marks: {fix.apart_m:.0f} m from GPS, ±{fix.ellipse.long_m:.0f} m"
+    units = display().style.units
+    apart, doubt = units.distance(fix.apart_m), units.doubt(fix.ellipse.long_m)
+    return f"Fix from {fix.marks} marks: {apart} from GPS, {doubt}"
 
 
 class SurveyBar(theme.Bar):
@@ -54,33 +57,33 @@ class SurveyBar(theme.Bar):
         self.state, self.corrections, self.fix = (
             theme.label(size_px=12, bold=bold) for bold in (True, False, False)
         )
-        self.corrections.setMinimumWidth(1)
         self.progress = theme.named("Alignment", QProgressBar(textVisible=False))
-        self.progress.setFixedSize(60, 6)
+        self.progress.setFixedSize(40, 6)
         self.reports = theme.button("Chart reports (D)", self.open_reports)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(14, 2, 8, 2)
-        row.setSpacing(12)
-        row.addWidget(self.state)
-        row.addWidget(self.progress)
-        row.addWidget(self.corrections, 1)
-        row.addWidget(self.fix)
-        row.addWidget(self.reports)
+        self.reports.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        words = QWidget()
+        words.setFixedWidth(_WORDS_PX)
+        upper = theme.row(
+            self.state, self.progress, theme.yielding(self.corrections), theme.STRETCH
+        )
+        theme.column(upper, self.fix, on=words, margins=(0, 3), spacing=0)
+        theme.row(self.reports, words, on=self, margins=(8, 2), spacing=14)
         self.hide()
 
     def show_scene(self, scene: Scene) -> None:
         self._scene, alignment = scene, scene.alignment
         if alignment or scene.discrepancies:
             self.show()
-        text, colour = _STATES[alignment.state if alignment else "paused"]
+        text, ink = _STATES[alignment.state if alignment else "paused"]
         self.state.setText(text)
-        theme.tint(self.state, colour)
+        theme.tint(self.state, ink)
         self.progress.setVisible(bool(alignment and alignment.state == "learning"))
         self.progress.setValue(round(100 * alignment.progress) if alignment else 0)
         self.corrections.setText(corrections(alignment) if alignment else "")
+        self.corrections.setToolTip(self.corrections.text())
         self.fix.setText(_fix_text(scene.fix))
-        theme.tint(self.fix, palette.CAUTION if scene.fix and scene.fix.disagrees else palette.TEXT)
-        self.reports.setEnabled(bool(scene.discrepancies))
+        theme.tint(self.fix, "caution" if scene.fix and scene.fix.disagrees else "text")
+        self.reports.setVisible(bool(scene.discrepancies))
         self.reports.setText(f"Chart reports: {len(scene.discrepancies)} (D)")
 
     def open_reports(self) -> None:
@@ -88,33 +91,24 @@ class SurveyBar(theme.Bar):
             ReportsDialog(self, self._scene.discrepancies, self._scene.dated).open()
 
 
-class ReportsDialog(QDialog):
+class ReportsDialog(Dialog):
     def __init__(self, parent: QWidget, reports: tuple[Discrepancy, ...], dated: bool) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Chart reports")
-        self.finished.connect(self.deleteLater)
-        sheet = QWidget()
-        grid = QGridLayout(sheet)
-        grid.setSpacing(14)
-        for row, report in enumerate(reversed(reports)):
-            picture, pixmap = QLabel(), QPixmap()
-            pixmap.loadFromData(report.picture_jpeg)
-            picture.setPixmap(pixmap)
-            words = QVBoxLayout()
-            words.addWidget(theme.label(report.kind.capitalize(), 15, palette.CAUTION, bold=True))
-            words.addWidget(theme.label(report.text, wrap=True))
-            where = phrases.position(report.position) + (
-                f"  ±{report.sigma_m:.0f} m" if report.sigma_m else ", as charted"
+        super().__init__(parent, "Chart reports")
+        units, sheet = display().style.units, QWidget()
+        rows = theme.column(on=sheet, spacing=14)
+        for report in reversed(reports):
+            picture = Snapshot(QImage.fromData(report.picture_jpeg))
+            picture.setFixedSize(picture.image.size())
+            doubt = f"  {units.doubt(report.sigma_m)}" if report.sigma_m else ", as charted"
+            words = theme.column(
+                theme.label(report.kind.capitalize(), 15, "caution", bold=True),
+                theme.label(units.reworded(report.text, report.moved_m), wrap=True),
+                theme.label(phrases.position(report.position) + doubt, 12, "muted"),
+                theme.label(phrases.clock(report.time_s, dated), 12, "muted"),
+                theme.STRETCH,
             )
-            for detail in where, phrases.clock(report.time_s, dated):
-                words.addWidget(theme.label(detail, 12, palette.MUTED))
-            words.addStretch()
-            grid.addWidget(picture, row, 0)
-            grid.addLayout(words, row, 1)
-        grid.setColumnStretch(1, 1)
+            rows.addLayout(theme.row(picture, words, spacing=14))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(sheet)
-        column = QVBoxLayout(self)
-        column.addWidget(scroll)
-        column.addWidget(theme.button("Close (Esc)", self.accept))
-        self.resize(760, min(100 + 216 * len(reports), 640))
+        self.lay_out(scroll)
+        self.resize(780, min(120 + 216 * len(reports), 660))

@@ -13,13 +13,17 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QScroller, QStyledItemDelegate, QStyleOptionViewItem
 
-from chartfusion_gui.drawing import palette, phrases
+from chartfusion_gui.drawing import phrases
 from chartfusion_gui.drawing.contacts import contacts
+from chartfusion_gui.drawing.lettering import font
 from chartfusion_gui.drawing.symbols import Thing, draw_symbol
+from chartfusion_gui.drawing.units import UNKNOWN, Units
+from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.scene.scene import Place, Scene
 from chartfusion_gui.scene.vessels import TrackId
+from chartfusion_gui.ui.display import display
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -37,9 +41,13 @@ class Row:
     north: str = "T"
 
 
-def rows_of(scene: Scene) -> list[Row]:
+def _look(mark: Mark) -> str:
+    return " · ".join(filter(None, [phrases.colours(mark), mark.light]))
+
+
+def rows_of(scene: Scene, units: Units) -> list[Row]:
     rows = [
-        Row(m.mark, phrases.name(m.mark), m.place, "seen" if m.seen else "charted", m.mark.light)
+        Row(m.mark, phrases.name(m.mark), m.place, "seen" if m.seen else "charted", _look(m.mark))
         for m in scene.marks
     ]
     rows += [
@@ -47,8 +55,10 @@ def rows_of(scene: Scene) -> list[Row]:
         for m in scene.landmarks
     ]
     for c in contacts(scene):
-        speed = None if c.speed_mps is None else phrases.speed(c.speed_mps)
-        detail = c.headline or (phrases.cpa(c.approach) if c.approach else speed)
+        speed = None if c.speed_mps is None else units.speed(c.speed_mps)
+        detail = c.headline(units) or speed
+        if c.approach and detail == units.cpa(c.approach):
+            detail += f" {units.doubt(c.approach.cpa_sigma_m)}"
         # A camera's bearing is relative while there is no heading.
         north = "R" if scene.view is None and isinstance(c.thing, TrackId) else "T"
         rows.append(Row(c.thing, c.name, c.place, c.source, detail, c.alarming, north))
@@ -91,33 +101,34 @@ class _RowPainter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, box = self._view.rows[index.row()], QRectF(option.rect)
+        palette, units = display().style.palette, display().style.units
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if row.thing == self._view.selected:
-            painter.fillRect(box, palette.RAISED)
-            painter.fillRect(QRectF(box.left(), box.top(), 3, box.height()), palette.ACCENT)
-        draw_symbol(painter, row.thing, QRectF(box.left() + 11, box.top() + 13, 20, 20))
+            painter.fillRect(box, palette.raised)
+            painter.fillRect(QRectF(box.left(), box.top(), 3, box.height()), palette.accent)
+        draw_symbol(painter, row.thing, QRectF(box.left() + 11, box.top() + 13, 20, 20), palette)
         upper, lower = box.adjusted(42, 4, -10, -22), box.adjusted(42, 24, -10, -4)
         seen, place = row.state == "seen", row.place
         lines = [
             (
                 upper,
-                palette.font(14, seen),
-                palette.TEXT,
+                font(14, seen),
+                palette.text,
                 row.name,
-                phrases.distance(place.range_m) if place else phrases.UNKNOWN,
+                units.distance(place.range_m) if place else UNKNOWN,
             ),
             (
                 lower,
-                palette.font(12),
-                palette.CAUTION if row.alarming else palette.GOOD if seen else palette.MUTED,
+                font(12),
+                palette.caution if row.alarming else palette.good if seen else palette.muted,
                 " · ".join(filter(None, [row.state, row.detail])),
-                f"{phrases.bearing(place.bearing_deg, row.north)}  {phrases.doubt(place.sigma_m)}"
+                f"{phrases.bearing(place.bearing_deg, row.north)}  {units.doubt(place.sigma_m)}"
                 if place
                 else "",
             ),
         ]
-        for line, font, colour, left, right in lines:
-            painter.setFont(font)
+        for line, face, colour, left, right in lines:
+            painter.setFont(face)
             painter.setPen(colour)
             room_px = int(line.width() - painter.fontMetrics().horizontalAdvance(right) - 10)
             painter.drawText(
@@ -144,14 +155,17 @@ class TargetList(QListView):
         self.setSelectionMode(QListView.SelectionMode.NoSelection)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.pressed.connect(lambda index: self.picked.emit(self.rows[index.row()].thing))
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setMinimumHeight(_ROW_PX)
+        QScroller.grabGesture(self.viewport(), QScroller.ScrollerGestureType.TouchGesture)
+        self.clicked.connect(lambda index: self.picked.emit(self.rows[index.row()].thing))
 
     @property
     def rows(self) -> list[Row]:
         return self._model.rows
 
     def show_scene(self, scene: Scene, selected: Thing | None) -> None:
-        self._model.replace(rows_of(scene))
+        self._model.replace(rows_of(scene, display().style.units))
         newly, self.selected = selected != self.selected, selected
         if newly and (row := self._selected_row()) is not None:
             self.scrollTo(self._model.index(row))

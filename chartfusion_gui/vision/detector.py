@@ -54,11 +54,15 @@ class Detector:
 
     def __init__(self, model: Path = bundled.MODELS, threads: int = DEFAULT_THREADS) -> None:
         self._session = open_session(model / DETECTOR_FILE, threads)
-        self._model, self._threads = model, threads
+        self.folder, self._threads = model, threads
+
+    @property
+    def provider(self) -> str:
+        return str(self._session.get_providers()[0]).removesuffix("ExecutionProvider")
 
     @cached_property
     def inspector(self) -> Inspector:
-        return Inspector(self._model, self._threads)
+        return Inspector(self.folder, self._threads)
 
     def overview(self, bgr: Array) -> Reading:
         return self.read(cuts.overview(bgr, overview_shrink(bgr)))

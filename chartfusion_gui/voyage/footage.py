@@ -34,6 +34,8 @@ VIDEO_SUFFIXES = frozenset(
     ]
 )
 _SEEK_BACK_S = (0.0, 2.0, 15.0)
+_DECODING_THREADS = 2
+_SKIPS_FROM_HZ, _SKIPS_UNTIL_S = 20, 0.2
 
 
 @dataclass(frozen=True)
@@ -80,11 +82,11 @@ class Clip:
         return np.sort([self.start_s - self.first_pts_s + s for s in _packet_times_s(self.path)])
 
     def frames(self, from_s: float) -> Iterator[Frame]:
-        """From a key frame at or before `from_s`."""
+        """From a key frame at or before `from_s`. Some well before `from_s` may be left out."""
         # Some containers land after the place asked for.
         for back_s in (*_SEEK_BACK_S, float("inf")):
             wanted_s = from_s - self.start_s - back_s
-            frames = self._decode(wanted_s)
+            frames = self._decode(wanted_s, from_s)
             first = next(frames, None)
             if wanted_s <= 0 or (first and first.time_s <= from_s):
                 if first:
@@ -92,15 +94,21 @@ class Clip:
                     yield from frames
                 return
 
-    def _decode(self, offset_s: float) -> Iterator[Frame]:
+    def _decode(self, offset_s: float, from_s: float) -> Iterator[Frame]:
         with av.open(self.path) as container:
             stream = container.streams.video[0]
+            stream.thread_type, stream.codec_context.thread_count = "AUTO", _DECODING_THREADS
+            quick = (stream.average_rate or 0) >= _SKIPS_FROM_HZ
+            needed_s = from_s - self.start_s + self.first_pts_s - _SKIPS_UNTIL_S
             try:
                 if offset_s > 0 and stream.time_base:
                     container.seek(
                         int((self.first_pts_s + offset_s) / stream.time_base), stream=stream
                     )
                 for packet in container.demux(stream):
+                    # On the way to a moment, frames that no other is built on need no decoding.
+                    early = quick and packet.pts and packet.pts * packet.time_base < needed_s
+                    stream.codec_context.skip_frame = "NONREF" if early else "DEFAULT"
                     try:
                         decoded = packet.decode()
                     except av.InvalidDataError:

@@ -30,11 +30,21 @@ class CameraEntry(Setting):
     clips: tuple[ClipEntry, ...] = ()
 
 
+class Chapter(Setting):
+    """For presenter mode. It begins `at_s` into the voyage. With `compare`, the wipe is shown."""
+
+    at_s: float = Field(ge=0)
+    title: str
+    caption: str = ""
+    compare: bool = False
+
+
 class Manifest(Stored):
     format_version: int = 1
     origin: Literal["recorded", "simulated"]
     boat: Boat
     cameras: tuple[CameraEntry, ...] = ()
+    chapters: tuple[Chapter, ...] = ()
 
 
 def log_line(time_s: float, link: str, sentence: str) -> str:

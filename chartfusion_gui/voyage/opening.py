@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 
+from chartfusion_gui.caches import fingerprint
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.chart.reader import read_charts, read_json_chart
 from chartfusion_gui.errors import FileError, blaming
@@ -39,12 +40,19 @@ def open_voyage(
 
     `tuning` changes fields of a stereo rig from either.
     """
+    profile, inputs = profile or Profile(), tuple(path.absolute() for path in dict.fromkeys(paths))
+    # A manifest stands for its whole folder.
+    read = [path.parent if path.name == manifest.MANIFEST_FILE else path for path in inputs]
+    key = fingerprint([*read, *profile.charts])
+    return replace(_opened(paths, profile, tuning), inputs=tuple(read), fingerprint=key)
+
+
+def _opened(paths: Sequence[Path], profile: Profile, tuning: Mapping[str, object]) -> Voyage:
     by_kind: defaultdict[Kind, list[Path]] = defaultdict(list)
     for path in dict.fromkeys(paths):
         by_kind[kind_of(path)].append(path)
     charts = by_kind[Kind.CHART] + [path for path in by_kind[Kind.TRACK] if gpx_points(path, "wpt")]
     if not by_kind[Kind.VOYAGE]:
-        profile = profile or Profile()
         mount = profile.cameras[0].mount if profile.cameras else Mount()
         return _from_loose_files(
             by_kind, read_charts(charts or profile.charts), profile.boat, mount, tuning
@@ -102,6 +110,7 @@ def _from_folder(folder: Path, tuning: Mapping[str, object]) -> Voyage:
         dated=True,
         shown=shown_path if shown_path.exists() else None,
         problems=problems,
+        chapters=contents.chapters,
     )
 
 

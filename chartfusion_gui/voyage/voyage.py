@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from uuid import uuid4
 
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.scene.scene import Mode
 from chartfusion_gui.sensors.nmea_log import NmeaLog
 from chartfusion_gui.settings.boat import Boat, Mount
 from chartfusion_gui.voyage.footage import Footage
+from chartfusion_gui.voyage.manifest import Chapter
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,8 @@ class Camera:
 class Voyage:
     """It has a camera, or a log with fixes, or both.
 
-    `imported` footage was lined up by its own clock, so the user may need to nudge it.
+    `imported` footage was lined up by its own clock, so the user may need to nudge it. The
+    `fingerprint` changes when its `inputs` do.
     """
 
     title: str
@@ -34,6 +37,15 @@ class Voyage:
     shown: Path | None = None
     problems: list[str] = field(default_factory=list)
     offset_s: float = 0.0
+    chapters: tuple[Chapter, ...] = ()
+    inputs: tuple[Path, ...] = ()
+    fingerprint: str = field(default_factory=lambda: uuid4().hex)
+
+    @property
+    def identity(self) -> str:
+        """The same wherever its files are moved, and whatever charts are opened with it."""
+        first_s, last_s = self.with_offset(0.0).span_s
+        return f"{first_s:.2f} {last_s:.2f} {'' if self.dated else self.title}"
 
     def with_offset(self, offset_s: float) -> "Voyage":
         """With the video `offset_s` later on the log than its own clock says."""

@@ -5,9 +5,12 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QTransform, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from chartfusion_gui.drawing import backdrop, palette, phrases
+from chartfusion_gui.drawing import backdrop, phrases
+from chartfusion_gui.drawing.lettering import font
+from chartfusion_gui.drawing.palette import faded
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.labelling.sheet import Sheet, SheetBox
+from chartfusion_gui.ui.display import palette
 
 _DRAG_FROM_PX = 5
 _REACH_PX = 8
@@ -101,30 +104,36 @@ class BoxView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), palette.BACKGROUND)
-            backdrop.paint_frame(painter, self._bgra, self.on_screen((0, 0, *self._sheet.size_px)))
-            painter.setFont(palette.font(13, bold=True))
+            painter.fillRect(self.rect(), palette().background)
+            backdrop.paint_pixels(
+                painter, self._bgra, self.on_screen((0, 0, *self._sheet.size_px)), palette()
+            )
+            painter.setFont(font(13, bold=True))
             queries = self._sheet.queries()
             if self._mark is not None and queries.in_picture[self._mark]:
                 x = self.on_screen(queries.xyxy[self._mark]).center().x()
-                painter.setPen(QPen(palette.ACCENT, 1, Qt.PenStyle.DotLine))
+                painter.setPen(QPen(palette().accent, 1, Qt.PenStyle.DotLine))
                 painter.drawLine(QPointF(x, 0), QPointF(x, self.height()))
             taken: list[QRectF] = []
             for row, box in sorted(enumerate(self._sheet.boxes), key=lambda pair: pair[1].xyxy):
                 self._paint_box(painter, box, row == self._box, taken)
             if self._pressed is not None and self._dragged is not None:
-                painter.setPen(palette.ACCENT)
+                painter.setPen(palette().accent)
                 painter.drawRect(QRectF(self._pressed, self._dragged))
 
     def _paint_box(
         self, painter: QPainter, box: SheetBox, selected: bool, taken: list[QRectF]
     ) -> None:
         colour = (
-            palette.GOOD if box.is_label else palette.CAUTION if box.suggested else palette.TEXT
+            palette().good
+            if box.is_label
+            else palette().caution
+            if box.suggested
+            else palette().text
         )
         area = self.on_screen(box.xyxy).adjusted(-1, -1, 1, 1)
         if selected:
-            painter.setPen(QPen(palette.ACCENT, 2))
+            painter.setPen(QPen(palette().accent, 2))
             painter.drawRect(area.adjusted(-5, -5, 5, 5))
         style = Qt.PenStyle.DashLine if box.suggested else Qt.PenStyle.SolidLine
         painter.setPen(QPen(colour, 1.5, style))
@@ -141,5 +150,5 @@ class BoxView(QWidget):
         painter.drawLine(
             QPointF(area.center().x(), area.top()), QPointF(area.center().x(), tag.bottom())
         )
-        painter.fillRect(tag, palette.faded(palette.BACKGROUND, 0.85))
+        painter.fillRect(tag, faded(palette().background, 0.85))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, name)

@@ -2,13 +2,10 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeySequence, QShortcut, QWheelEvent
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
-    QFileDialog,
     QHBoxLayout,
     QListWidget,
     QListWidgetItem,
@@ -20,18 +17,19 @@ from PySide6.QtWidgets import (
 
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.chart.reader import read_json_chart
-from chartfusion_gui.drawing import palette, phrases
+from chartfusion_gui.drawing import phrases
+from chartfusion_gui.drawing.palette import Ink
+from chartfusion_gui.drawing.plan.painter import Plan
 from chartfusion_gui.drawing.symbols import Thing
 from chartfusion_gui.errors import UserError, explain
 from chartfusion_gui.geometry.boxes import Box
 from chartfusion_gui.labelling.session import Session
-from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.scene.own_ship import OwnShip
 from chartfusion_gui.scene.scene import Place, Scene, SceneMark
-from chartfusion_gui.sensors.instruments import Instruments
 from chartfusion_gui.settings.boat import Boat
-from chartfusion_gui.ui import theme
+from chartfusion_gui.ui import dialogs, theme
 from chartfusion_gui.ui.birds_eye import BirdsEye
+from chartfusion_gui.ui.display import display, palette
 from chartfusion_gui.ui.labelling.box_view import BoxView
 
 _HINT = (
@@ -40,29 +38,22 @@ _HINT = (
 )
 
 
-class _ChartView(BirdsEye):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Zooming picks the selected mark again, which here would pair it."""
-        with QSignalBlocker(self):
-            super().wheelEvent(event)
-        self.picked.emit(None)
-
-
 class LabelWindow(QWidget):
     """`box` and `mark` are the selected rows of the sheet."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
+        display().load()
         self.session = session
         self.box: int | None = None
         self.mark: int | None = None
         self._chart_of = cache(self._read_chart)
         self.picture = BoxView(session.sheet, session.picture(session.at))
-        self.chart, self.marks = _ChartView(), theme.named("Marks", QListWidget())
+        self.chart, self.marks = BirdsEye(), theme.named("Marks", QListWidget())
         self.frames = theme.named("Frame", QSlider(Qt.Orientation.Horizontal))
         self.frames.setMaximum(len(session.sheets) - 1)
-        self.title, self.progress = theme.label(bold=True), theme.label(colour=palette.MUTED)
-        self.message = theme.label(_HINT, colour=palette.MUTED, wrap=True)
+        self.title, self.progress = theme.label(bold=True), theme.label(ink="muted")
+        self.message = theme.label(_HINT, ink="muted", wrap=True)
         self.picture.picked.connect(lambda box: self._do(lambda: self._pick_box(box)))
         self.picture.drawn.connect(lambda xyxy: self._do(lambda: self._draw(xyxy)))
         self.chart.picked.connect(lambda thing: self._do(lambda: self._pick_thing(thing)))
@@ -128,11 +119,12 @@ class LabelWindow(QWidget):
         self.close()
 
     def _do(self, action: Callable[[], str | None]) -> None:
+        colour: Ink
         try:
-            said, colour = action() or _HINT, palette.MUTED
+            said, colour = action() or _HINT, "muted"
             self.refresh()
         except (UserError, OSError) as error:
-            said, colour = explain(error), palette.CAUTION
+            said, colour = explain(error), "caution"
         self.message.setText(said)
         theme.tint(self.message, colour)
 
@@ -213,9 +205,9 @@ class LabelWindow(QWidget):
         return None if step() else f"There is nothing to {verb}."
 
     def _import(self) -> str | None:
-        folder = QFileDialog.getExistingDirectory(self, "Choose the folder of YOLO label files")
+        folder = dialogs.choose_folder(self, "Choose the folder of YOLO label files")
         self._select_nothing()
-        return f"Imported {self.session.import_boxes(Path(folder))} boxes." if folder else None
+        return f"Imported {self.session.import_boxes(folder)} boxes." if folder else None
 
     def _read_chart(self, voyage: str) -> Chart:
         path = self.session.store.chart(voyage)
@@ -247,19 +239,25 @@ class LabelWindow(QWidget):
             sheet.time_s, True, sheet.mode, own, sheet.size_px, sheet.eye, queries.view, marks
         )
         chart = self._chart_of(sheet.voyage)
-        situation = Situation(Instruments(), chart, Boat(), sheet.camera.mount, sheet.mode)
         selected = None if self.mark is None else sheet.marks[self.mark]
-        self.chart.show_scene(scene, situation, np.empty((0, 3)), selected)
+        self.chart.show_plan(Plan(scene, Boat(), sheet.camera.mount), chart, selected)
 
         states = {box.mark: "suggested" if box.suggested else box.origin for box in sheet.boxes}
         decided = sheet.decided()[1]
         self.marks.clear()
         for row, shown in enumerate(marks):
             state = states.get(row, "not visible" if row in decided else "no box")
-            name, range_text = phrases.short_name(shown.mark), phrases.distance(shown.place.range_m)
+            name, range_text = (
+                phrases.short_name(shown.mark),
+                display().style.units.distance(shown.place.range_m),
+            )
             parts = [name, " ".join(shown.mark.colours), range_text, state]
             item = QListWidgetItem("  ·  ".join(filter(None, parts)), self.marks)
             item.setForeground(
-                palette.GOOD if shown.seen else palette.CAUTION if row in states else palette.MUTED
+                palette().good
+                if shown.seen
+                else palette().caution
+                if row in states
+                else palette().muted
             )
         self.marks.setCurrentRow(-1 if self.mark is None else self.mark)

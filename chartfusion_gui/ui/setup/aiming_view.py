@@ -1,11 +1,15 @@
 """The set-up's picture, on which the horizon can be dragged and a mark clicked."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 
-from chartfusion_gui.drawing import palette
+from chartfusion_gui.drawing.palette import faded
+from chartfusion_gui.drawing.style import Style
 from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.ui.display import palette
 from chartfusion_gui.ui.picture_view import PictureView
 
 _HANDLE_PX = 16.0
@@ -25,6 +29,10 @@ class AimingView(PictureView):
         self._press: tuple[QPointF, Array, list[int]] | None = None
         self._dragged = False
 
+    def drawn_style(self) -> Style:
+        """The horizon is dragged on the picture as it was taken."""
+        return replace(super().drawn_style(), levelled=False)
+
     def to_screen(self, x: float, y: float) -> QPointF:
         return self.picture_area().topLeft() + QPointF(x, y) * self._scale()
 
@@ -39,9 +47,9 @@ class AimingView(PictureView):
             with QPainter(self) as painter:
                 painter.setClipRect(self.picture_area())
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(QPen(palette.CAUTION, 1.5))
+                painter.setPen(QPen(palette().caution, 1.5))
                 painter.drawLine(QLineF(left * 2 - right, right * 2 - left))
-                painter.setBrush(palette.faded(palette.CAUTION, 0.25))
+                painter.setBrush(faded(palette().caution, 0.25))
                 for handle in left, right:
                     painter.drawEllipse(handle, _HANDLE_PX, _HANDLE_PX)
 

@@ -14,6 +14,7 @@ from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.scene.own_ship import Health
 from chartfusion_gui.ui import theme
+from chartfusion_gui.ui.display import display
 from chartfusion_gui.ui.setup.aiming_view import AimingView
 from chartfusion_gui.ui.setup.step import Step
 
@@ -92,7 +93,8 @@ class AlignStep(Step):
                 self.marks.setItemText(
                     row,
                     (
-                        f"{phrases.short_name(mark)}  {phrases.distance(place.range_m)}  "
+                        f"{phrases.short_name(mark)}  "
+                        f"{display().style.units.distance(place.range_m)}  "
                         f"{phrases.bearing(place.bearing_deg)}"
                     ),
                 )

@@ -3,27 +3,28 @@
 from pathlib import Path
 from threading import Event
 
-from PySide6.QtCore import QPointF, QRectF, QTimer
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
-    QFileDialog,
     QHBoxLayout,
     QSpinBox,
     QVBoxLayout,
     QWidget,
 )
 
-from chartfusion_gui.drawing import palette
+from chartfusion_gui.drawing.backdrop import paint_pixels
+from chartfusion_gui.drawing.palette import faded
+from chartfusion_gui.drawing.shapes import polygon
 from chartfusion_gui.errors import UserError, explain
-from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.settings.boat import Mount, Rig
 from chartfusion_gui.stereo.calibration import Calibration
 from chartfusion_gui.stereo.calibration_files import read_calibrations
 from chartfusion_gui.stereo.chessboard import Board, covered_px
 from chartfusion_gui.stereo.guiding import Guidance, Guide
-from chartfusion_gui.ui import theme
+from chartfusion_gui.ui import dialogs, theme
+from chartfusion_gui.ui.display import palette
 from chartfusion_gui.ui.setup.step import Step, number_box
 from chartfusion_gui.workers import Worker
 
@@ -49,30 +50,24 @@ class _BoardView(QWidget):
             frames = shown.frame, shown.frame.right
             for frame, views, corners in zip(frames, shown.views, shown.corners, strict=False):
                 if frame and frame.size_px == shown.frame.size_px:
-                    image = QImage(
-                        frame.pixels().data, width_px, height_px, QImage.Format.Format_RGB32
+                    paint_pixels(
+                        painter, frame.pixels(), QRectF(0, 0, width_px, height_px), palette()
                     )
-                    painter.drawImage(QRectF(0, 0, width_px, height_px), image)
-                painter.setPen(QPen(palette.GOOD, 1.5 / scale))
-                painter.setBrush(palette.faded(palette.GOOD, 0.2))
+                painter.setPen(QPen(palette().good, 1.5 / scale))
+                painter.setBrush(faded(palette().good, 0.2))
                 if views:
-                    painter.drawPolygon(_points(covered_px(views)))
+                    painter.drawPolygon(polygon(covered_px(views)))
                 if corners is not None:
-                    painter.setPen(QPen(palette.CAUTION, 5 / scale))
-                    painter.drawPoints(_points(corners.reshape(-1, 2)))
+                    painter.setPen(QPen(palette().caution, 5 / scale))
+                    painter.drawPoints(polygon(corners.reshape(-1, 2)))
                 painter.translate(width_px + 8, 0)
 
 
-def _points(pixels: Array) -> QPolygonF:
-    return QPolygonF([QPointF(x, y) for x, y in pixels.tolist()])
-
-
-class RigDialog(QDialog):
+class RigDialog(dialogs.Dialog):
     """Changes the mount of the camera being watched, unless it is cancelled."""
 
     def __init__(self, step: Step) -> None:
-        super().__init__(step)
-        self.setWindowTitle("Lens and stereo")
+        super().__init__(step, "Lens and stereo")
         self.resize(1100, 640)
         self._step, self._session = step, step.session
         self._before = step.session.profile.cameras[step.session.camera_index].mount
@@ -94,7 +89,7 @@ class RigDialog(QDialog):
         self.square = number_box("A square's side", 1, 5000, "mm", lambda _: None)
         self.square.setValue(25)
         self.view, self.advice = _BoardView(), theme.label(size_px=18, wrap=True)
-        self.figures = theme.label(size_px=15, colour=palette.MUTED)
+        self.figures = theme.label(size_px=15, ink="muted")
         self.use_button = theme.button("Use this calibration", self._use, primary=True)
         for box in self.columns, self.rows:
             box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
@@ -160,10 +155,8 @@ class RigDialog(QDialog):
             self.advice.setText(explain(error))
 
     def _choose_files(self) -> None:
-        if names := QFileDialog.getOpenFileNames(
-            self, "Choose a calibration, or one for each camera"
-        )[0]:
-            self.open_files([Path(name) for name in names])
+        if paths := dialogs.choose_files(self, "Choose a calibration, or one for each camera"):
+            self.open_files(paths)
 
     def _look(self, stop: Event) -> None:
         last = None

@@ -7,14 +7,12 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QFileDialog,
     QLineEdit,
     QPlainTextEdit,
 )
 
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.chart.reader import read_charts
-from chartfusion_gui.drawing import palette
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.sensors.camera_sources import camera_devices
 from chartfusion_gui.sensors.readings import Quantity
@@ -22,7 +20,7 @@ from chartfusion_gui.sensors.transports import serial_ports
 from chartfusion_gui.settings import addresses
 from chartfusion_gui.settings.boat import Mount
 from chartfusion_gui.settings.profiles import CameraSetup
-from chartfusion_gui.ui import theme
+from chartfusion_gui.ui import dialogs, theme
 from chartfusion_gui.ui.background import Background
 from chartfusion_gui.ui.setup.rig_dialog import RigDialog
 from chartfusion_gui.ui.setup.step import Step, short_list, show_lines
@@ -208,7 +206,7 @@ class ChartStep(Step):
         )
         super().__init__(session, "Charts", advice)
         self.chosen = short_list()
-        self.summary = theme.label(colour=palette.TEXT, wrap=True)
+        self.summary = theme.label(ink="text", wrap=True)
         self.add_row(
             theme.button("Add files…", self._choose_files),
             theme.button("Add a folder…", self._choose_folder),
@@ -256,9 +254,9 @@ class ChartStep(Step):
         )
 
     def _choose_files(self) -> None:
-        if names := QFileDialog.getOpenFileNames(self, "Choose charts")[0]:
-            self.add([Path(name) for name in names])
+        if paths := dialogs.choose_files(self, "Choose charts"):
+            self.add(paths)
 
     def _choose_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Choose a folder of S-57 cells"):
-            self.add([Path(name)])
+        if folder := dialogs.choose_folder(self, "Choose a folder of S-57 cells"):
+            self.add([folder])

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QListWidget, QVBoxLayout, QWidget
 
 from chartfusion_gui.chart.chart import Chart
-from chartfusion_gui.drawing import palette
 from chartfusion_gui.errors import UserError, explain
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.settings.boat import Mount
@@ -18,10 +17,10 @@ class Step(QWidget):
     def __init__(self, session: LiveSession, title: str, advice: str) -> None:
         super().__init__()
         self.session, self.title = session, title
-        self.message = theme.label(colour=palette.CAUTION, wrap=True)
+        self.message = theme.label(ink="caution", wrap=True)
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.addWidget(theme.label(advice, 13, palette.MUTED, wrap=True))
+        self.column.addWidget(theme.label(advice, 13, "muted", wrap=True))
         self.column.addWidget(self.message)
         self.message.hide()
 

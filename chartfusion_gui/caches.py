@@ -1,0 +1,81 @@
+"""Results that are costly to make, kept on disk under a fingerprint of all that they came from.
+
+Anything here may be lost at any time, so a cache that cannot be read or written is no error.
+"""
+
+import hashlib
+import os
+import pickle
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from chartfusion_gui.folders import cache_folder
+
+Value = TypeVar("Value")
+LIMIT_MB = 2000
+
+
+def _stamps(paths: Iterable[Path]) -> Iterator[tuple[str, int, int]]:
+    for path in paths:
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            with suppress(OSError):
+                status = file.stat()
+                yield str(file.absolute()), status.st_size, status.st_mtime_ns
+
+
+@cache
+def _program() -> list[tuple[str, int, int]]:
+    """What one version of the program made is never read by another."""
+    return list(_stamps([Path(sys.executable), *sorted(Path(__file__).parent.rglob("*.py"))]))
+
+
+def fingerprint(paths: Iterable[Path], *settings: object) -> str:
+    described = repr((_program(), list(_stamps(paths)), settings))
+    return hashlib.sha256(described.encode()).hexdigest()[:32]
+
+
+class Shelf:
+    """The results under one fingerprint, by name."""
+
+    def __init__(self, key: str) -> None:
+        self._folder = cache_folder() / key
+        with suppress(OSError):
+            os.utime(self._folder)
+
+    def get(self, name: str) -> Any:
+        try:
+            return pickle.loads((self._folder / name).read_bytes())
+        except Exception:  # A damaged pickle can raise anything.
+            return None
+
+    def put(self, name: str, value: object) -> None:
+        with suppress(OSError):
+            if not self._folder.exists():
+                _make_room()
+                self._folder.mkdir(mode=0o700, parents=True)
+            with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
+                pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+            Path(file.name).replace(self._folder / name)
+
+
+def _make_room() -> None:
+    """Drops the shelves that were used longest ago."""
+    kept_bytes = 0
+    for shelf in sorted(cache_folder().glob("*"), key=lambda path: -path.stat().st_mtime):
+        kept_bytes += sum(entry.stat().st_size for entry in os.scandir(shelf))
+        if kept_bytes > LIMIT_MB * 1e6:
+            shutil.rmtree(shelf, ignore_errors=True)
+
+
+def remembered(key: str, make: Callable[[], Value]) -> Value:
+    shelf = Shelf(key)
+    value: Value | None = shelf.get("value")
+    if value is None:
+        shelf.put("value", value := make())
+    return value
