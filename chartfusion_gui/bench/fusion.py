@@ -43,11 +43,11 @@ def _our_steps(voyage: Voyage) -> list[Callable[[], object]]:
 
     def step(frame: Frame, previous_s: float | None) -> object:
         nonlocal findings
-        analysis = analyst.analyse(frame, situation)
         if slots.surveys(frame.time_s, previous_s):
-            before = findings.survey if findings and previous_s is not None else None
-            survey = analyst.survey_marks(before, frame, analysis, situation)
-            findings = Findings(frame.time_s, survey)
+            analysis, before = analyst.analyse(frame, situation), findings if previous_s else None
+            findings = analyst.survey_marks(before, frame, analysis, situation)
+        else:
+            analysis = analyst.analyse(frame, situation, findings)
         return compose(situation, frame.time_s, frame.size_px, analysis, findings)
 
     previous = [None, *(frame.time_s for frame in frames)]

@@ -2,14 +2,16 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
+from chartfusion_gui.fusion.glancing import Print, glance, prints_of
 from chartfusion_gui.fusion.looking import Look, look_at
 from chartfusion_gui.fusion.matchers import CLAIMED_FROM, Pairer
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.fusion.survey import Survey, Surveyor
+from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.pipeline.meters import Meters
@@ -25,6 +27,7 @@ from chartfusion_gui.vision.sight import blindness
 ANALYSES_A_SECOND = 15
 ANALYSES_A_SURVEY = 7
 _WIDEST_WITHOUT_POSE_PX = 960
+_PRINTS_LAST_S = 0.7
 
 
 @dataclass(frozen=True)
@@ -51,17 +54,6 @@ class Slots:
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
-    """One frame, taken alone. `claims` are boxes from a method that names marks frame by frame."""
-
-    time_s: float
-    view: View | None
-    look: Look
-    claims: Mapping[Mark, Array] = field(default_factory=dict)
-    blindness: str | None = None
-
-
-@dataclass(frozen=True, eq=False)
 class Findings:
     """All that lasts, as of one surveyed frame.
 
@@ -73,12 +65,31 @@ class Findings:
     blind: bool = False
     provisional: bool = False
     traffic: Traffic | None = None
+    prints: Sequence[Print] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """One frame. `claims` are boxes from a method that names marks frame by frame.
+
+    Between surveys, `followed` are the things of the findings `since`, as this frame shows them.
+    Nothing is learnt from that. If it `glanced`, it looked for those things only.
+    """
+
+    time_s: float
+    view: View | None
+    look: Look
+    claims: Mapping[Mark, Array] = field(default_factory=dict)
+    blindness: str | None = None
+    since: Findings | None = None
+    followed: Tracks | None = None
+    glanced: bool = False
 
 
 @dataclass
 class Analyst:
-    """Boats are followed from one surveyed frame into the next. Findings hold no pixels, so the
-    last few frames are kept here, and `recall` fetches an older one by its time.
+    """Boats are followed from one surveyed frame into the next. Findings hold no whole pictures, so
+    the last few frames are kept here, and `recall` fetches an older one by its time.
     """
 
     model: FusionModel
@@ -86,11 +97,29 @@ class Analyst:
     meters: Meters = field(default_factory=Meters)
     _surveyed: deque[Frame] = field(default_factory=lambda: deque(maxlen=2))
 
-    def analyse(self, frame: Frame, situation: Situation) -> Analysis:
+    def analyse(
+        self, frame: Frame, situation: Situation, since: Findings | None = None
+    ) -> Analysis:
+        """With no findings `since`, the frame is taken alone, and is fit to be surveyed."""
         with self.meters.looking.timing():
-            return self._analysed(frame, situation)
+            time_s, survey = frame.time_s, since.survey if since else None
+            pose = situation.pose(time_s, frame.size_px, survey.delay_s) if survey else None
+            if not (since and survey and pose):
+                return replace(self._looked(frame, situation), since=since)
+            foreseen, seen = survey.shown.advanced(pose), None
+            if time_s - since.time_s <= _PRINTS_LAST_S:
+                detector = self.model.detector
+                seen = glance(detector, since.prints, survey.shown, foreseen, frame.pixels())
+            if seen:
+                analysis = Analysis(time_s, pose.view, seen, glanced=True)
+            else:
+                analysis = self._looked(frame, situation)
+            if analysis.blindness:
+                return replace(analysis, since=since)
+            followed = foreseen.followed(analysis.look, survey.shores, admit=False)
+            return replace(analysis, since=since, followed=followed)
 
-    def _analysed(self, frame: Frame, situation: Situation) -> Analysis:
+    def _looked(self, frame: Frame, situation: Situation) -> Analysis:
         pixels, detector = frame.pixels(), self.model.detector
         outlook = situation.outlook(frame.time_s, frame.size_px)
         if cause := blindness(pixels):
@@ -112,9 +141,7 @@ class Analyst:
         self, before: Findings | None, frame: Frame, analysis: Analysis, situation: Situation
     ) -> Findings:
         with self.meters.surveying.timing():
-            survey = self.survey_marks(
-                before.survey if before else None, frame, analysis, situation
-            )
+            findings = self.survey_marks(before, frame, analysis, situation)
             frames = self._earlier(before, frame), frame
             self._surveyed.append(frame)
             traffic = surveyed_traffic(
@@ -122,22 +149,23 @@ class Analyst:
                 frames,
                 analysis.look.found,
                 situation,
-                survey,
+                findings.survey,
                 self.model.detector,
             )
-        return Findings(frame.time_s, survey, bool(analysis.blindness), traffic=traffic)
+        return replace(findings, traffic=traffic)
 
     def survey_marks(
-        self, before: Survey | None, frame: Frame, analysis: Analysis, situation: Situation
-    ) -> Survey | None:
-        matcher = self.model.matcher
-        pose = situation.pose(frame.time_s, frame.size_px, before.delay_s if before else None)
+        self, before: Findings | None, frame: Frame, analysis: Analysis, situation: Situation
+    ) -> Findings:
+        survey, matcher = before.survey if before else None, self.model.matcher
+        pose = situation.pose(frame.time_s, frame.size_px, survey.delay_s if survey else None)
         # An aligned camera on shore, with no marks to name, has nothing to learn.
         idle = situation.boat.site and situation.mount.aligned and not situation.chart.marks
         if pose and not (analysis.blindness or idle) and isinstance(matcher, Pairer):
             surveyor = Surveyor(self.model.detector.inspector, matcher)
-            return surveyor.step(before, pose, situation.chart, analysis.look, frame.pixels())
-        return before and before.paused()
+            survey = surveyor.step(survey, pose, situation.chart, analysis.look, frame.pixels())
+            return Findings(frame.time_s, survey, prints=prints_of(survey.shown, frame.pixels()))
+        return Findings(frame.time_s, survey and survey.paused(), bool(analysis.blindness))
 
     def _earlier(self, before: Findings | None, frame: Frame) -> Frame | None:
         if before is None or frame.time_s - before.time_s > LONGEST_STEP_S:

@@ -1,14 +1,11 @@
 """The cheap step: a Scene for any moment, from the sensors and the latest analyses."""
 
 from dataclasses import replace
-from functools import lru_cache
 from itertools import compress
 
 import numpy as np
 
 from chartfusion_gui.chart.chart import SELECTION_RANGE_M
-from chartfusion_gui.fusion.survey import Survey
-from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
@@ -64,13 +61,8 @@ def compose(
         scene, analysis = replace(scene, blind=True, alerts=(*scene.alerts, blind)), None
     placing = None
     if survey and (pose := situation.pose(time_s, size_px, survey.delay_s)):
-        placing = placed(
-            survey,
-            _followed(situation, size_px, survey, analysis),
-            pose,
-            situation.chart,
-            bool(analysis),
-        )
+        followed = analysis.followed if analysis and analysis.since is findings else None
+        placing = placed(survey, followed or survey.shown, pose, situation.chart, bool(analysis))
         scene = replace(scene, alignment=survey.alignment, fix=survey.fix)
     elif outlook.nearby:
         claims = analysis.claims if analysis else {}
@@ -126,19 +118,6 @@ def _with_vessels(
     vessels = carried_on(findings.traffic.boats, findings.traffic.tracking.at, at, detected)
     named = _is_named(np.array([v.xyxy or (0, 0, 0, 0) for v in vessels]).reshape(-1, 4), scene)
     return replace(scene, vessels=tuple(compress(vessels, ~named)))
-
-
-@lru_cache(maxsize=2)
-def _followed(
-    situation: Situation, size_px: tuple[int, int], survey: Survey, analysis: Analysis | None
-) -> Tracks:
-    """The survey's things, found again in a later frame. Nothing is learnt from it."""
-    if analysis is None or analysis.time_s <= survey.tracks.belief.pose.time_s:
-        return survey.shown
-    pose = situation.pose(analysis.time_s, size_px, survey.delay_s)
-    if pose is None or analysis.blindness:
-        return survey.shown
-    return survey.shown.advanced(pose).followed(analysis.look, survey.shores, admit=False)
 
 
 def _with_chart(scene: Scene, situation: Situation, placing: Placing) -> Scene:

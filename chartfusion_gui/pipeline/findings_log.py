@@ -73,6 +73,9 @@ class FindingsLog:
             if findings.provisional:
                 self._provisional = _with(self._provisional, findings, playhead_s)
                 return
+            # Two workers may make the same ones, and analyses know theirs by identity.
+            if (known := self.whole_at(time_s)) and known.time_s == time_s:
+                return
             self._whole = _with(self._whole, findings, playhead_s)
             count = bisect_right(self._resumes_s, time_s)
             if not count or time_s - self._resumes_s[count - 1] >= _RESUMES_EVERY_S:

@@ -242,8 +242,9 @@ class LiveSession:
         while not stop.is_set():
             frame, situation = self._next_frame(frame), self.situation
             if frame and slots.analyses(frame.time_s, previous_s):
-                analysis, findings = self._analyst.analyse(frame, situation), self._known[1]
-                if slots.surveys(frame.time_s, previous_s):
+                surveyed, findings = slots.surveys(frame.time_s, previous_s), self._known[1]
+                analysis = self._analyst.analyse(frame, situation, None if surveyed else findings)
+                if surveyed:
                     self._pair(frame, patient=True)
                     findings = self._analyst.survey(findings, frame, analysis, situation)
                 previous_s = frame.time_s

@@ -379,7 +379,9 @@ class Player:
                     if now and due_s == self._due_s():
                         known.passed(now.time_s)
                     break
-                if known.slots.surveys(decoded.time_s, decoded.previous_s):
+                shown = not ahead and self._due_s() - decoded.time_s < _LEAD_S
+                wanted = known.slots.analyses if shown else known.slots.surveys
+                if wanted(decoded.time_s, decoded.previous_s):
                     known.take(decoded, self.position_s)
             else:
                 self.surveys_ahead &= not ahead

@@ -38,6 +38,10 @@ class Decoded:
         return self.frame.time_s
 
 
+def _rests_on(analysis: Analysis, whole: Findings) -> bool:
+    return analysis.since is whole or (analysis.since is None and analysis.time_s == whole.time_s)
+
+
 class ReplayAnalysis:
     def __init__(self, voyage: Voyage, camera: int, model: FusionModel, meters: Meters) -> None:
         self.situation, self.footage = Situation.of(voyage, camera), voyage.cameras[camera].footage
@@ -55,21 +59,24 @@ class ReplayAnalysis:
         return analyses[count - 1] if count else None
 
     def is_final(self, frame_s: float) -> bool:
-        """Whether every survey up to this frame has been made, in order."""
-        whole = self.log.whole_at(frame_s)
-        return frame_s == self._passed_s or bool(
-            whole and not self.slots.surveys(frame_s, whole.time_s)
-        )
+        """Whether this frame's scene is now what a run from the voyage's start would give."""
+        if frame_s == self._passed_s:
+            return True
+        whole, analysis = self._current(frame_s), self.analysis_at(frame_s)
+        return bool(whole and analysis and _rests_on(analysis, whole))
 
     def findings_at(self, frame_s: float) -> Findings | None:
         """The final ones, or else the freshest."""
-        whole = self.log.whole_at(frame_s)
-        if self.is_final(frame_s):
+        if whole := self._current(frame_s):
             return whole
-        latest = max(
-            filter(None, [whole, self.log.provisional_at(frame_s)]), key=_TIME, default=None
-        )
+        known = filter(None, [self.log.whole_at(frame_s), self.log.provisional_at(frame_s)])
+        latest = max(known, key=_TIME, default=None)
         return latest if latest and frame_s - latest.time_s <= _FINDINGS_LAST_S else None
+
+    def _current(self, frame_s: float) -> Findings | None:
+        """The whole findings, if every survey up to this frame has been made."""
+        whole = self.log.whole_at(frame_s)
+        return whole if whole and not self.slots.surveys(frame_s, whole.time_s) else None
 
     def add_compass_error(self, from_s: float, added_deg: float) -> None:
         with self._lock:
@@ -81,10 +88,19 @@ class ReplayAnalysis:
     def take(self, decoded: Decoded, playhead_s: float) -> None:
         """Analyses a frame. Surveys it if that is due, or if nothing is known of its time."""
         situation, frame, time_s = self.situation, decoded.frame, decoded.time_s
-        analysis = self.analysis_at(time_s)
-        if analysis is None or analysis.time_s != time_s:
-            analysis = self._analyst.analyse(frame, situation)
-        findings = self._surveyed(decoded, analysis, situation)
+        before = self.log.resume(time_s)
+        current, known = self._current(time_s), self.findings_at(time_s)
+        if current:
+            alone = current.time_s == time_s
+        else:
+            alone = not known or self.slots.surveys(time_s, known.time_s) or known.time_s == time_s
+            alone |= self.slots.surveys(time_s, decoded.previous_s)
+        since, analysis = None if alone else known, self.analysis_at(time_s)
+        if analysis is None or analysis.time_s != time_s or analysis.since is not since:
+            analysis = self._analyst.analyse(frame, situation, since)
+        findings = None
+        if alone and not current:
+            findings = self._surveyed(decoded, analysis, before, situation)
         with self._lock:
             if situation is not self.situation:
                 return
@@ -100,33 +116,27 @@ class ReplayAnalysis:
                 self.log.add(findings, playhead_s)
 
     def _surveyed(
-        self, decoded: Decoded, analysis: Analysis, situation: Situation
+        self, decoded: Decoded, analysis: Analysis, before: Findings | None, situation: Situation
     ) -> Findings | None:
         time_s, previous_s = decoded.time_s, decoded.previous_s
-        before = self.log.resume(time_s)
-        if self.is_final(time_s):
-            return None
-        due = self.slots.surveys(time_s, previous_s)
         if previous_s is None:
             whole = time_s <= self.footage.start_s + SAME_TIME_S
         else:
-            whole = due and bool(before and not self.slots.surveys(previous_s, before.time_s))
+            whole = bool(before and not self.slots.surveys(previous_s, before.time_s))
         if not whole:
             rough = self.log.provisional_at(time_s)
-            if rough and not self.slots.surveys(time_s, rough.time_s):
-                return None
-            if not due and before and time_s - before.time_s < 1:
+            if rough and rough.time_s == time_s:
                 return None
             before = max(filter(None, [before, rough]), key=_TIME, default=None)
         findings = self._analyst.survey(before, decoded.frame, analysis, situation)
         return replace(findings, provisional=not whole)
 
     def unsurveyed(self, until_s: float) -> Iterator[Decoded]:
-        """Every frame after the last whole findings before `until_s`, from a decoder of its own."""
+        """Every frame from the last whole findings before `until_s`, by a decoder of its own."""
         whole = self.log.resume(until_s)
-        previous_s = whole.time_s if whole else None
-        for frame in self.footage.frames(whole.time_s if whole else -math.inf):
-            if previous_s is None or frame.time_s > previous_s:
+        from_s, previous_s = whole.time_s if whole else -math.inf, None
+        for frame in self.footage.frames(from_s):
+            if frame.time_s >= from_s:
                 yield Decoded(frame, previous_s)
                 previous_s = frame.time_s
 

@@ -90,7 +90,7 @@ def _filmed(
         surveyed = slots.surveys(time_s, previous_s)
         wanted = smooth_s[0] - LEAD_S <= time_s <= smooth_s[1]
         if surveyed or (wanted and slots.analyses(time_s, previous_s)):
-            analysis = analyst.analyse(frame, situation)
+            analysis = analyst.analyse(frame, situation, None if surveyed else findings)
             if surveyed:
                 findings = analyst.survey(findings, frame, analysis, situation)
         previous_s = time_s
