@@ -3,13 +3,14 @@
 Anything here may be lost at any time, so a cache that cannot be read or written is no error.
 """
 
+import gc
 import hashlib
 import os
 import pickle
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -73,9 +74,20 @@ def _make_room() -> None:
             shutil.rmtree(shelf, ignore_errors=True)
 
 
-def remembered(key: str, make: Callable[[], Value]) -> Value:
-    shelf = Shelf(key)
-    value: Value | None = shelf.get("value")
-    if value is None:
-        shelf.put("value", value := make())
+def remembered(
+    paths: Sequence[Path], kind: str, read: Callable[[], Value], from_bytes: float
+) -> Value:
+    """What `read` makes of the files. Below `from_bytes` in all, they are simply read again."""
+    if sum(size for _, size, _ in _stamps(paths)) < from_bytes:
+        return read()
+    shelf = Shelf(fingerprint(paths, kind))
+    # Millions of objects are about to be made, and none of them is garbage.
+    gc.disable()
+    try:
+        value: Value | None = shelf.get(kind)
+        if value is None:
+            shelf.put(kind, value := read())
+    finally:
+        gc.freeze()
+        gc.enable()
     return value

@@ -46,10 +46,10 @@ def mark_from(attributes: Mapping[str, str], lat_deg: float, lon_deg: float) -> 
     """`attributes` are keyed by `tables.key`."""
 
     def first(*keys: str) -> str:
-        return next(
-            (attributes[k].strip() for k in keys if k in attributes and has_value(attributes[k])),
-            "",
-        )
+        for key in keys:
+            if key in attributes and has_value(attributes[key]):
+                return attributes[key].strip()
+        return ""
 
     structure = vocabulary.structure(
         "buoy" if first("boyshp") else "beacon" if first("bcnshp") else first(*_CLASSES)

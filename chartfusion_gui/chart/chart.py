@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
 from chartfusion_gui.geometry.frames import Array, wrap_deg
 from chartfusion_gui.geometry.geodesy import Position, earth_centred_m, east_north_m, polar
@@ -57,6 +56,9 @@ class Nearby(Generic[Feature]):
 
 class SpatialIndex(Generic[Feature]):
     def __init__(self, features: Sequence[Feature]) -> None:
+        # Here, since it takes a quarter of a second that reading a log need not.
+        from scipy.spatial import KDTree
+
         self._features: Sequence[Feature] = features
         self.lat_lon = np.array([(f.lat_deg, f.lon_deg) for f in features]).reshape(-1, 2)
         self._tree = KDTree(earth_centred_m(*self.lat_lon.T))

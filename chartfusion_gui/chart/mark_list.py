@@ -11,8 +11,10 @@ from chartfusion_gui.chart import attributes, coordinates
 from chartfusion_gui.chart.chart import Chart, Source
 from chartfusion_gui.chart.coordinates import Axis
 from chartfusion_gui.errors import FileError
+from chartfusion_gui.progress import with_progress
 from chartfusion_gui.tables import key, read_table
 
+_QUICK_ROWS = 20_000
 _UNIT = "(?:deg(?:rees)?|dd|dm|ddm|dms|decimal|wgs84|[nsew])*"
 # In order of preference, since a list may hold its positions in several forms.
 _HEADINGS: dict[Axis, tuple[str, ...]] = {
@@ -103,7 +105,9 @@ def read_mark_list(path: Path) -> Chart:
     assert lat
     assert lon
     keys, marks, unplaced = [key(heading) for heading in table.header], [], 0
-    for line, row in table.rows:
+    for line, row in (
+        with_progress(table.rows, "Reading the marks") if table.rows[_QUICK_ROWS:] else table.rows
+    ):
         lat_text, lon_text, place = lat.text(row), lon.text(row), (0.0, 0.0)
         if lat_text and lon_text:
             try:

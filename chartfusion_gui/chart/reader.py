@@ -1,16 +1,18 @@
 """Reads charts of any supported kind: a file, a folder or a zip."""
 
+import glob
 import json
 import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
+from chartfusion_gui.caches import remembered
 from chartfusion_gui.chart import attributes, coordinates, s57
 from chartfusion_gui.chart.chart import Chart, Source
 from chartfusion_gui.chart.geojson import from_geojson
@@ -19,10 +21,12 @@ from chartfusion_gui.chart.seamarks import from_overpass
 from chartfusion_gui.errors import FileError, require_content
 from chartfusion_gui.geometry.geodesy import earth_centred_m
 from chartfusion_gui.gpx_files import gpx_points
+from chartfusion_gui.progress import with_progress
 from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.text_files import read_text
 
 _UNPACKED_LIMIT_MB = 8000
+_CACHED_FROM_BYTES = 1e6
 _SAME_PLACE_M = 3.0
 _SAME_UNNAMED_M = 25.0
 _SAME_NAME_M = 250.0
@@ -71,10 +75,22 @@ CHART_SUFFIXES = frozenset({".000", ".zip", *_READERS})
 
 def read_charts(paths: Sequence[Path]) -> Chart:
     """One chart from all of `paths`, in which a mark that several hold appears once."""
+    # A cell's updates lie beside it.
+    updates = [
+        u
+        for path in paths
+        if path.suffix == ".000"
+        for u in sorted(path.parent.glob(f"{glob.escape(path.stem)}.[0-9]*"))
+    ]
+    for path in paths:
+        require_content(path)
+    return remembered([*paths, *updates], "chart", partial(_read_charts, paths), _CACHED_FROM_BYTES)
+
+
+def _read_charts(paths: Sequence[Path]) -> Chart:
     cells: list[s57.Cell] = []
     lists: list[Chart] = []
     for path in paths:
-        require_content(path)
         suffix = path.suffix.lower()
         if path.is_dir() or suffix == ".zip":
             cells += _cells_in_folder(path, path) if path.is_dir() else _cells_in_zip(path)
@@ -98,7 +114,10 @@ def _cells_in_folder(folder: Path, shown_as: Path) -> list[s57.Cell]:
     if not files:
         raise FileError(shown_as, "it holds no S-57 cell (a file ending in .000).")
     try:
-        return [s57.read_cell(file) for file in files]
+        return [
+            s57.read_cell(file)
+            for file in (with_progress(files, "Reading charts") if files[3:] else files)
+        ]
     except FileError as error:
         raise FileError(shown_as / error.path.relative_to(folder), error.cause) from error
 
@@ -129,6 +148,8 @@ def _each_once(charts: Sequence[Chart]) -> list[Mark]:
     marks = [mark for chart in charts for mark in chart.marks]
     if sum(bool(chart.marks) for chart in charts) < 2:
         return marks
+    from scipy.spatial import KDTree
+
     owner = np.repeat(np.arange(len(charts)), [len(chart.marks) for chart in charts])
     places_m = earth_centred_m([mark.lat_deg for mark in marks], [mark.lon_deg for mark in marks])
     pairs = KDTree(places_m).query_pairs(_SAME_NAME_M, output_type="ndarray")

@@ -64,6 +64,7 @@ def colours(text: str) -> tuple[str, ...]:
     return tuple(_COLOURS[word] for word in letters if word in _COLOURS)
 
 
+@lru_cache(maxsize=4096)
 def shape(text: str, structure: Structure | None = None) -> str | None:
     """From a word, or from an S-57 code if the structure is known."""
     codes = {"buoy": _BUOY_SHAPE_CODES, "beacon": _BEACON_SHAPE_CODES, None: {}}[structure]
@@ -72,6 +73,7 @@ def shape(text: str, structure: Structure | None = None) -> str | None:
     return codes.get(text) or next(known, None)
 
 
+@lru_cache(maxsize=4096)
 def structure(text: str, shape: str | None = None) -> Structure | None:
     """From a class or description, such as `BOYLAT` or `Lighted buoy`, or else from the shape."""
     if re.search("beacon|bcn", text, re.IGNORECASE):

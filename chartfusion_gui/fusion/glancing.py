@@ -4,8 +4,6 @@ The network sees only a short strip of far things, and the others are found by t
 It gives up, for a whole look, unless the aim is well known and most things are found.
 """
 
-from chartfusion_gui.vision.cuts import TILE_PX, Cut, warp
-from chartfusion_gui.vision.detector import Detector, joined
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +16,9 @@ from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.stereo.correlation import peak
+from chartfusion_gui.vision.cuts import TILE_PX, Cut, warp
 from chartfusion_gui.vision.detections import AID, Detections
+from chartfusion_gui.vision.detector import Detector, joined
 
 _MOST_PRINTS = 16
 _SMALL_PX, _STRIP_PX, _STRIP_MARGIN_PX = 18.0, (384, 64), 24

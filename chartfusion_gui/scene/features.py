@@ -25,6 +25,11 @@ class Mark:
     shape: str | None = None
     light: str | None = None
 
+    def __reduce__(self) -> tuple[type["Mark"], tuple[object, ...]]:
+        """A country's marks load from the cache several times faster so."""
+        place, look = (self.lat_deg, self.lon_deg), (self.structure, self.colours, self.shape)
+        return Mark, (self.name, *place, *look, self.light)
+
     @property
     def position(self) -> Position:
         return Position(self.lat_deg, self.lon_deg)

@@ -6,24 +6,50 @@ from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-import pyais
+from pyais import bit_vector
 from pyais.exceptions import AISBaseException
+from pyais.messages import MSG_CLASS
 
 from chartfusion_gui.geometry.geodesy import MPS_PER_KNOT
 from chartfusion_gui.scene.ais import AisIdentity
 from chartfusion_gui.sensors.readings import Quantity, Reading, Report
-from chartfusion_gui.sensors.sentences import with_checksum
 
 _POSITION_TYPES = {1: 168, 2: 168, 3: 168, 18: 168, 19: 312}  # With the bits that each must have.
 _AID_TYPE = 21
 _LEAST_BITS = {**_POSITION_TYPES, 5: 420, _AID_TYPE: 272, 24: 160}
 _CLASS_B_TYPES = (18, 19)
+_ONLY_MOTION = (1, 2, 3, 18)
 _MOST_UNFINISHED = 200
 _TIME = itemgetter(0)
 # About twice the slowest rate at which each reports while it lies still.
 _EXPIRES_S = {"A": 390.0, "B": 600.0, "aid": 1080.0}
 # Six of the slowest reports under way, and the speeds above which each class sends those.
 _OVERDUE_S, _UNDER_WAY_MPS = {"A": 60.0, "B": 180.0}, {"A": 3 * MPS_PER_KNOT, "B": 2 * MPS_PER_KNOT}
+
+
+# As in an AisFix.
+Motion = tuple[float, float, float | None, float | None, float | None]
+
+
+class AisMessage(NamedTuple):
+    """`second` is that of the minute, and `particulars` hold any name and size."""
+
+    mmsi: int
+    kind: int
+    own: bool
+    motion: Motion | None
+    second: int | None
+    particulars: dict[str, Any] | None
+
+    @property
+    def own_report(self) -> Report | None:
+        """What a VDO message says of own ship."""
+        if not (self.own and self.motion and self.kind in _POSITION_TYPES):
+            return None
+        lat_deg, lon_deg, *values = self.motion
+        told = zip((Quantity.COURSE, Quantity.SPEED, Quantity.HEADING), values, strict=True)
+        readings = [Reading(quantity, value) for quantity, value in told if value is not None]
+        return Report("AI", "VDO", [Reading(Quantity.POSITION, lat_deg, lon_deg), *readings])
 
 
 class AisFix(NamedTuple):
@@ -56,8 +82,10 @@ class AisDecoder:
     def __init__(self) -> None:
         self._unfinished: dict[tuple[str, ...], list[str]] = {}
 
-    def decode(self, link: str, fields: list[str]) -> dict[str, Any] | None:
-        if len(fields) < 7 or not all(fields[i].isdigit() for i in (1, 2, 6)):
+    def decode(self, link: str, fields: list[str]) -> AisMessage | None:
+        if len(fields) < 7 or not (
+            fields[1].isdigit() and fields[2].isdigit() and fields[6].isdigit()
+        ):
             return None
         count, number, payload, fill = int(fields[1]), int(fields[2]), fields[5], fields[6]
         key = (link, *fields[:2], *fields[3:5])
@@ -70,49 +98,56 @@ class AisDecoder:
             self._unfinished[key] = parts
             return None
         payload = "".join(parts)
-        if not payload or 6 * len(payload) < _LEAST_BITS.get(ord(payload[0]) - 48, 10_000):
+        kind = ord(payload[0]) - 48 if payload else 0
+        if 6 * len(payload) < _LEAST_BITS.get(kind, 10_000) or int(fill) > 5:
             return None
         try:
-            message = pyais.decode(with_checksum(f"AIVDM,1,1,,A,{payload},{fill}", "!"))
+            content: Any = MSG_CLASS[kind].from_vector(bit_vector(payload.encode(), int(fill)))
         except (AISBaseException, ValueError):
             return None
-        return dict(message.asdict())
+        particulars = None if kind in _ONLY_MOTION else dict(content.asdict())
+        motion, second = _motion_of(content), getattr(content, "second", None)
+        second = second if second is not None and second < 60 else None
+        own = fields[0].endswith("O")
+        return AisMessage(content.mmsi, kind, own, motion, second, particulars)
 
 
-def fix_of(message: dict[str, Any], time_s: float) -> AisFix | None:
+def _motion_of(content: Any) -> Motion | None:
     """None for a message without a real position."""
-
-    def known(key: str, limit: float, scale: float = 1.0) -> float | None:
-        value = message.get(key)
-        return float(value) * scale if value is not None and value < limit else None
-
-    lat_deg, lon_deg = message.get("lat"), message.get("lon")
+    lat_deg, lon_deg = getattr(content, "lat", None), getattr(content, "lon", None)
     if lat_deg is None or lon_deg is None or abs(lat_deg) > 90 or abs(lon_deg) > 180:
         return None
-    return AisFix(
-        time_s,
+    course_deg, knots = getattr(content, "course", None), getattr(content, "speed", None)
+    heading_deg = getattr(content, "heading", None)
+    return (
         lat_deg,
         lon_deg,
-        known("course", 360),
-        known("speed", 102.25, MPS_PER_KNOT),
-        known("heading", 360),
+        float(course_deg) if course_deg is not None and course_deg < 360 else None,
+        knots * MPS_PER_KNOT if knots is not None and knots < 102.25 else None,
+        float(heading_deg) if heading_deg is not None and heading_deg < 360 else None,
     )
 
 
-def own_ship_report(message: dict[str, Any]) -> Report:
-    """What a VDO message says of own ship."""
-    report = Report("AI", "VDO")
-    if message["msg_type"] in _POSITION_TYPES and (fix := fix_of(message, 0.0)):
-        report.readings.append(Reading(Quantity.POSITION, fix.lat_deg, fix.lon_deg))
-        values = {
-            Quantity.COURSE: fix.course_deg,
-            Quantity.SPEED: fix.speed_mps,
-            Quantity.HEADING: fix.heading_deg,
-        }
-        report.readings += [
-            Reading(quantity, value) for quantity, value in values.items() if value is not None
-        ]
-    return report
+def _described(identity: AisIdentity, told: dict[str, Any], is_aid: bool) -> AisIdentity:
+    name = (told.get("shipname") or told.get("name") or "") + (told.get("name_ext") or "")
+    if name.strip():
+        identity = replace(identity, name=name.strip())
+    bow_m, stern_m, port_m, starboard_m = (
+        float(told.get(f"to_{side}") or 0) for side in ("bow", "stern", "port", "starboard")
+    )
+    if bow_m + stern_m:
+        # With none of the hull ahead of it or to port, the antenna's place is not known.
+        placed = bool(bow_m or port_m)
+        identity = replace(
+            identity,
+            length_m=bow_m + stern_m,
+            beam_m=port_m + starboard_m or None,
+            antenna_forward_m=(stern_m - bow_m) / 2 * placed,
+            antenna_starboard_m=(port_m - starboard_m) / 2 * placed,
+        )
+    if is_aid:
+        identity = replace(identity, is_aid=True, is_virtual=bool(told.get("virtual_aid")))
+    return identity
 
 
 class AisLog:
@@ -122,40 +157,20 @@ class AisLog:
         self.targets = targets or {}
         self.own_mmsis: set[int] = set()
 
-    def add(self, time_s: float, message: dict[str, Any], own: bool) -> None:
-        mmsi, kind = int(message["mmsi"]), message["msg_type"]
-        if own and kind != _AID_TYPE:
+    def add(self, time_s: float, message: AisMessage) -> None:
+        mmsi, kind = message.mmsi, message.kind
+        if message.own and kind != _AID_TYPE:
             self.own_mmsis.add(mmsi)
             self.targets.pop(mmsi, None)
         if mmsi in self.own_mmsis:
             return
-        target = self.targets.setdefault(mmsi, AisTarget(AisIdentity(mmsi)))
-        name = (message.get("shipname") or message.get("name") or "") + (
-            message.get("name_ext") or ""
-        )
-        if name.strip():
-            target.identity = replace(target.identity, name=name.strip())
-        bow_m, stern_m, port_m, starboard_m = (
-            float(message.get(f"to_{side}") or 0) for side in ("bow", "stern", "port", "starboard")
-        )
-        if bow_m + stern_m:
-            # With none of the hull ahead of it or to port, the antenna's place is not known.
-            placed = bool(bow_m or port_m)
-            target.identity = replace(
-                target.identity,
-                length_m=bow_m + stern_m,
-                beam_m=port_m + starboard_m or None,
-                antenna_forward_m=(stern_m - bow_m) / 2 * placed,
-                antenna_starboard_m=(port_m - starboard_m) / 2 * placed,
-            )
-        if kind == _AID_TYPE:
-            target.identity = replace(
-                target.identity, is_aid=True, is_virtual=bool(message.get("virtual_aid"))
-            )
-        fix = fix_of(message, time_s)
-        if fix and not (target.fixes and time_s < target.fixes[-1].time_s):
+        if (target := self.targets.get(mmsi)) is None:
+            target = self.targets[mmsi] = AisTarget(AisIdentity(mmsi))
+        if message.particulars:
+            target.identity = _described(target.identity, message.particulars, kind == _AID_TYPE)
+        if message.motion and not (target.fixes and time_s < target.fixes[-1].time_s):
             target.kind = "aid" if kind == _AID_TYPE else "B" if kind in _CLASS_B_TYPES else "A"
-            target.fixes.append(fix)
+            target.fixes.append(AisFix(time_s, *message.motion))
 
     def span_s(self) -> tuple[float, float] | None:
         times_s = [fix.time_s for target in self.targets.values() for fix in target.fixes]

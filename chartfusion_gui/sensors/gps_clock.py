@@ -1,14 +1,25 @@
 """Turns the times of day and occasional dates in a log into one running time."""
 
+import math
 from collections.abc import Sequence
-
-from chartfusion_gui.sensors.readings import Quantity, Report
+from typing import NamedTuple
 
 DAY_S = 86_400
 _WEEK_ROLLOVER_S = 1024 * 7 * DAY_S
 
 
-def fix_times_s(reports: Sequence[Report]) -> tuple[dict[int, float], bool]:
+class Clock(NamedTuple):
+    """A sentence's time of day, and its day since 1970 or NaN. It may have no `readings`
+    besides.
+    """
+
+    day_s: float
+    day: float
+    readings: float
+    is_fix: float
+
+
+def fix_times_s(reports: Sequence[Clock]) -> tuple[dict[int, float], bool]:
     """The time of each report that holds a fix, by its index, and whether the times have a date.
 
     Without any date, they count from the midnight before the first fix.
@@ -16,12 +27,10 @@ def fix_times_s(reports: Sequence[Report]) -> tuple[dict[int, float], bool]:
     times_s: dict[int, float] = {}
     now_s: float | None = None
     dated = False
-    fixes_are_dated = any(report.day is not None and report.readings for report in reports)
+    fixes_are_dated = any(not math.isnan(report.day) and report.readings for report in reports)
     for index, report in enumerate(reports):
-        if report.day_s is None:
-            continue
-        is_fix = any(reading.quantity is Quantity.POSITION for reading in report.readings)
-        if not is_fix and (fixes_are_dated or report.day is None):
+        is_fix, has_day = report.is_fix, not math.isnan(report.day)
+        if not is_fix and (fixes_are_dated or not has_day):
             # A plotter's own clock may be unset or wrong: it only supplies a missing date.
             continue
         nearest_s = (
@@ -29,7 +38,7 @@ def fix_times_s(reports: Sequence[Report]) -> tuple[dict[int, float], bool]:
             if now_s is None
             else report.day_s + round((now_s - report.day_s) / DAY_S) * DAY_S
         )
-        if report.day is not None:
+        if has_day:
             stated_s = report.day * DAY_S + report.day_s
             if not dated:
                 shift_s = stated_s - nearest_s

@@ -1,18 +1,10 @@
 """Everything that sentences have said: own ship and AIS. Live links and logs both end here."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-from chartfusion_gui.sensors.ais import AisDecoder, AisLog, own_ship_report
+from chartfusion_gui.sensors.ais import AisDecoder, AisLog, AisMessage
 from chartfusion_gui.sensors.readings import Decoder, Report
 from chartfusion_gui.sensors.ship_log import ShipLog
-
-
-@dataclass(frozen=True)
-class AisMessage:
-    content: dict[str, Any]
-    own: bool
-
 
 Message = Report | AisMessage
 
@@ -26,8 +18,7 @@ class Instruments:
 
     def decode(self, link: str, fields: list[str]) -> Message | None:
         if fields[0].endswith(("VDM", "VDO")):
-            content = self._ais_decoder.decode(link, fields)
-            return AisMessage(content, fields[0].endswith("O")) if content else None
+            return self._ais_decoder.decode(link, fields)
         return self._decoder.decode(fields)
 
     def forget_before(self, time_s: float) -> None:
@@ -47,6 +38,6 @@ class Instruments:
         if isinstance(message, Report):
             self.ship.add(time_s, link, message)
             return
-        self.ais.add(time_s, message.content, message.own)
-        if message.own:
-            self.ship.add(time_s, link, own_ship_report(message.content))
+        self.ais.add(time_s, message)
+        if report := message.own_report:
+            self.ship.add(time_s, link, report)

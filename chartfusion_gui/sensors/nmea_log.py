@@ -1,32 +1,27 @@
 """Reads a file of NMEA sentences, and gives each its time."""
 
-import math
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
+from chartfusion_gui.caches import remembered
 from chartfusion_gui.errors import FileError, require_content
 from chartfusion_gui.geometry.frames import Array
-from chartfusion_gui.progress import with_progress
-from chartfusion_gui.sensors.gps_clock import fix_times_s
-from chartfusion_gui.sensors.instruments import AisMessage, Instruments, Message
-from chartfusion_gui.sensors.readings import Report
-from chartfusion_gui.sensors.sentences import Scanner
+from chartfusion_gui.sensors.ais import AisMessage
+from chartfusion_gui.sensors.gps_clock import Clock, fix_times_s
+from chartfusion_gui.sensors.instruments import Instruments
+from chartfusion_gui.sensors.log_scanning import read_table
+from chartfusion_gui.sensors.log_table import LogTable
+from chartfusion_gui.sensors.readings import Quantity
+from chartfusion_gui.sensors.ship_log import Source
 
 LOG_LIMIT_MB = 200
-_BLOCK_BYTES = 1 << 20
-_QUICK_BLOCKS = 8
-_REPEATING = ("HDT", "THS", "HDG", "HDM", "ROT", "XDR", "VTG")
-_MOST_REMEMBERED = 100_000
-_LINE_WITH_A_START = re.compile(rb"(?m)^[^#\n$!]*[$!][A-Z]{2}")
-_ISO_STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\.\d+")
-_UNIX_STAMP = re.compile(r"\b(\d{10})\.?(\d{3,9})\b")
+_CACHED_FROM_BYTES = 2e6
 _USUAL_LINES_A_SECOND = 10.0
 
 
@@ -40,40 +35,55 @@ class NmeaLog:
     problems: list[str] = field(default_factory=list)
 
 
-def _stamp_s(prefix: str) -> float:
-    """A logger's time stamp, if it has fractions of a second; otherwise NaN."""
-    if match := _ISO_STAMP.search(prefix):
-        try:
-            return datetime.fromisoformat(match[0]).replace(tzinfo=UTC).timestamp()
-        except ValueError:
-            return np.nan
-    match = _UNIX_STAMP.search(prefix)
-    return float(f"{match[1]}.{match[2]}") if match else np.nan
-
-
 def read_log(paths: Sequence[Path]) -> NmeaLog:
     """Any logger's files. Times follow the GPS, since the logger's clock may be wrong or absent."""
-    log = NmeaLog()
-    timed: list[tuple[float, str, Message]] = []
-    dated = []
     for path in paths:
         require_content(path, LOG_LIMIT_MB)
-        entries = list(_messages(path, log))
-        stamps_s, links, messages = zip(*entries, strict=True) if entries else ((), (), ())
-        reports = {i: message for i, message in enumerate(messages) if isinstance(message, Report)}
-        by_report, has_date = fix_times_s(list(reports.values()))
-        indices = list(reports)
-        fixes_s = {indices[n]: time_s for n, time_s in by_report.items()}
+    return remembered(paths, "log", partial(_timed_by_gps, paths), _CACHED_FROM_BYTES)
+
+
+def read_recorded_log(path: Path) -> NmeaLog:
+    """A voyage's own log, of any size. Times are its stamps, on the same clock as its video."""
+    return remembered([path], "recorded log", partial(_timed_by_stamps, path), _CACHED_FROM_BYTES)
+
+
+def _table(path: Path, log: NmeaLog) -> LogTable:
+    table = read_table(path)
+    log.sentences += table.sentences
+    if table.skipped:
+        log.problems.append(
+            f"{path.name}: skipped {table.skipped} lines that are cut short or fail their checksum."
+        )
+    return table
+
+
+def _timed_by_stamps(path: Path) -> NmeaLog:
+    log = NmeaLog()
+    table = _table(path, log)
+    _fill(log.instruments, [(table, table.stamps_s)], in_time=False)
+    log.fix_times_s = log.instruments.ship.track()[:, 0].tolist()
+    return log
+
+
+def _timed_by_gps(paths: Sequence[Path]) -> NmeaLog:
+    log, timed, dated = NmeaLog(), [], []
+    for path in paths:
+        table = _table(path, log)
+        rows = np.flatnonzero(np.isfinite(table.day_s[table.messages]))
+        said = (column[table.messages[rows]] for column in (table.day_s, table.day, table.counts))
+        clocks = np.column_stack([*said, table.has_position(rows)]).tolist()
+        by_clock, has_date = fix_times_s(list(map(Clock._make, clocks)))
+        fixes_s = dict(zip(rows[list(by_clock)].tolist(), by_clock.values(), strict=True))
         log.fix_times_s += fixes_s.values()
-        times_s = np.array(stamps_s)
-        stamped = bool(entries) and bool(np.isfinite(times_s).all())
+        times_s = table.stamps_s
+        stamped = bool(len(times_s) and np.isfinite(times_s).all())
         if fixes_s or not stamped:
-            anchors_s = fixes_s or _own_ais_times_s(messages)
-            order = times_s if stamped else np.arange(len(messages)) / _USUAL_LINES_A_SECOND
+            anchors_s = fixes_s or _own_ais_times_s(table)
+            order = times_s if stamped else np.arange(len(times_s)) / _USUAL_LINES_A_SECOND
             times_s = _between_fixes(order, anchors_s)
             times_s[list(anchors_s)] = list(anchors_s.values())
         dated.append(has_date or (stamped and not fixes_s))
-        timed += zip(times_s.tolist(), links, messages, strict=True)
+        timed.append((table, times_s))
     if any(dated) and not all(dated):
         raise FileError(
             paths[dated.index(False)],
@@ -81,73 +91,59 @@ def read_log(paths: Sequence[Path]) -> NmeaLog:
         )
     log.instruments.ship.dated = all(dated)
     log.fix_times_s = sorted({round(time_s, 3) for time_s in log.fix_times_s})
-    for time_s, link, message in sorted(timed, key=itemgetter(0)):
-        log.instruments.add(time_s, link, message)
+    _fill(log.instruments, timed, in_time=True)
     return log
 
 
-def read_recorded_log(path: Path) -> NmeaLog:
-    """A voyage's own log, of any size. Times are its stamps, on the same clock as its video."""
-    log = NmeaLog()
-    for time_s, link, message in _messages(path, log):
-        if not math.isnan(time_s):
-            log.instruments.add(time_s, link, message)
-    log.fix_times_s = log.instruments.ship.track()[:, 0].tolist()
-    return log
+def _fill(instruments: Instruments, timed: Sequence[tuple[LogTable, Array]], in_time: bool) -> None:
+    """As if each timed sentence had been added: `in_time` order, or else as it was logged."""
+    heard: list[tuple[float, AisMessage]] = []
+    runs: list[tuple[tuple[Quantity, str, str, str], Array]] = []
+    for table, times_s in timed:
+        rows = np.flatnonzero(np.isfinite(times_s))
+        ais_rows = rows[np.isin(table.messages[rows], list(table.ais))]
+        messages = map(table.ais.__getitem__, table.messages[ais_rows].tolist())
+        heard += zip(times_s[ais_rows].tolist(), messages, strict=True)
+        runs += _runs(table, times_s, rows)
+    for time_s, message in sorted(heard, key=itemgetter(0)) if in_time else heard:
+        instruments.ais.add(time_s, message)
+
+    by_source: defaultdict[Source | None, list[Array]] = defaultdict(list)
+    for key, run in sorted(runs, key=lambda pair: pair[1][0].min() if in_time else pair[1][4, 0]):
+        by_source[instruments.ship.source(*key)].append(run)
+    for source, parts in by_source.items():
+        run = np.concatenate(parts, axis=1)
+        times_s, values, seconds, day_s, _ = run[:, np.lexsort(run[[4, 0]] if in_time else run[4:])]
+        # A receiver tells one fix in several sentences.
+        fresh = day_s != np.r_[np.nan, day_s[:-1]]
+        if source:
+            source.series.extend(times_s[fresh], values[fresh], seconds[fresh])
 
 
-def _messages(path: Path, log: NmeaLog) -> Iterator[tuple[float, str, Message]]:
-    """Each message after its logger's stamp, or NaN, and its link."""
-    scanner, found, starts = Scanner(), 0, 0
-    decoded: dict[str, Message] = {}
-    blocks = range(math.ceil(path.stat().st_size / _BLOCK_BYTES))
-    with path.open("rb") as file:
-        for number in (
-            with_progress(blocks, "Reading the log") if len(blocks) > _QUICK_BLOCKS else blocks
-        ):
-            block = file.read(_BLOCK_BYTES)
-            starts += len(_LINE_WITH_A_START.findall(block))
-            for sentence in scanner.feed(block):
-                text, link = sentence.text, sentence.link
-                found += 1
-                log.sentences[text[1 : text.index(",")]] += 1
-                # A compass repeats itself, and decoding is most of the cost.
-                if (message := decoded.get(text)) is None:
-                    message = log.instruments.decode(link, sentence.fields)
-                    if (
-                        isinstance(message, Report)
-                        and message.kind in _REPEATING
-                        and len(decoded) < _MOST_REMEMBERED
-                    ):
-                        decoded[text] = message
-                if message:
-                    yield _stamp_s(sentence.prefix) if sentence.prefix else math.nan, link, message
-            if not found and number >= _QUICK_BLOCKS:
-                break
-    if not found:
-        raise FileError(
-            path,
-            "no NMEA sentence with a right checksum was found. "
-            "If it was logged from a serial port, the baud rate may be wrong.",
-        )
-    if skipped := max(starts - found, scanner.bad_checksums):
-        log.problems.append(
-            f"{path.name}: skipped {skipped} lines that are cut short or fail their checksum."
-        )
+def _runs(
+    table: LogTable, times_s: Array, rows: Array
+) -> Iterator[tuple[tuple[Quantity, str, str, str], Array]]:
+    """For each quantity, link, talker and kind: times, values, seconds, times of day and rows."""
+    rows, places = table.reading_rows(rows)
+    links, speakers = table.link_names, table.speakers
+    shape = max(Quantity) + 1, len(links), max(len(speakers), 1)
+    parts = table.readings[places, 0], table.links[rows], table.speaker[table.messages[rows]]
+    keys = np.ravel_multi_index([part.astype(int) for part in parts], shape)
+    order = np.argsort(keys, kind="stable")
+    for run in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else []:
+        quantity, link, speaker = map(int, np.unravel_index(keys[run[0]], shape))
+        own, (_, values, seconds) = rows[run], table.readings[places[run]].T
+        columns = times_s[own], values, seconds, table.day_s[table.messages[own]], own
+        yield (Quantity(quantity), links[link], *speakers[speaker]), np.array(columns)
 
 
-def _own_ais_times_s(messages: Sequence[Message]) -> dict[int, float]:
+def _own_ais_times_s(table: LogTable) -> dict[int, float]:
     """A pilot plug's only clock is the second of the minute in own ship's reports."""
-    own = {
-        i: m.content.get("second", 60)
-        for i, m in enumerate(messages)
-        if isinstance(m, AisMessage) and m.own
-    }
-    seconds = {index: second for index, second in own.items() if second < 60}
-    values = list(seconds.values())
-    return dict(
-        zip(seconds, np.cumsum(np.diff(values, prepend=values[:1]) % 60.0).tolist(), strict=True)
-    )
+    own = {n: m.second for n, m in table.ais.items() if m.own and m.second is not None}
+    rows = np.flatnonzero(np.isin(table.messages, list(own)))
+    seconds = [own[number] for number in table.messages[rows].tolist()]
+    elapsed_s = np.cumsum(np.diff(seconds, prepend=seconds[:1]) % 60.0)
+    return dict(zip(rows.tolist(), elapsed_s.tolist(), strict=True))
 
 
 def _between_fixes(order: Array, fixes_s: dict[int, float]) -> Array:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from chartfusion_gui.geometry.geodesy import MPS_PER_KNOT
@@ -17,7 +17,7 @@ _EPOCH_DAY = date(1970, 1, 1).toordinal()
 _FASTEST_KNOTS = 200.0
 
 
-class Quantity(Enum):
+class Quantity(IntEnum):
     POSITION = auto()
     COURSE = auto()
     SPEED = auto()
@@ -26,6 +26,11 @@ class Quantity(Enum):
     ROLL = auto()
     PITCH = auto()
     TURN_RATE = auto()
+
+
+_MOST_TILT_DEG = {Quantity.ROLL: 180, Quantity.PITCH: 90}
+_XDR_TILTS = dict.fromkeys(("ROLL", "HEEL"), Quantity.ROLL)
+_XDR_TILTS |= dict.fromkeys(("PTCH", "PITCH", "TRIM"), Quantity.PITCH)
 
 
 class Reading(NamedTuple):
@@ -40,7 +45,7 @@ class Reading(NamedTuple):
     second: float = 0.0
 
 
-@dataclass
+@dataclass(slots=True)
 class Report:
     """One sentence's readings, with its UTC time of day and its day since 1970 if it gives them."""
 
@@ -67,8 +72,8 @@ class Report:
             )
 
     def add_tilt(self, roll: str, pitch: str) -> None:
-        self.add(Quantity.ROLL, roll, -180, 180)
-        self.add(Quantity.PITCH, pitch, -90, 90)
+        for (tilt, most_deg), text in zip(_MOST_TILT_DEG.items(), (roll, pitch), strict=True):
+            self.add(tilt, text, -most_deg, most_deg)
 
     def add_motion(self, course: str, knots: str) -> None:
         self.add(Quantity.COURSE, course, 0, 360)
@@ -180,13 +185,9 @@ def _rot(report: Report, f: list[str]) -> None:
 
 def _xdr(report: Report, f: list[str]) -> None:
     # By name, since stray fields often break the groups of four.
-    for value, unit, name in zip(f[1:], f[2:], f[3:], strict=False):
-        if unit == "D":
-            name = name.upper()
-            report.add_tilt(
-                value if name in ("ROLL", "HEEL") else "",
-                value if name in ("PTCH", "PITCH", "TRIM") else "",
-            )
+    for value, unit, name in zip(f[1:], f[2:], f[3 : -len(_PADDING)], strict=False):
+        if unit == "D" and (tilt := _XDR_TILTS.get(name.upper())):
+            report.add(tilt, value, -_MOST_TILT_DEG[tilt], _MOST_TILT_DEG[tilt])
 
 
 def _pashr(report: Report, f: list[str]) -> None:

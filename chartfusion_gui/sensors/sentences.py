@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from itertools import compress
 from operator import xor
+from string import hexdigits
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +15,23 @@ import numpy as np
 LONGEST_SENTENCE = 1000
 
 _SENTENCE = re.compile(
-    rb"[$!]([A-Z][A-Z0-9]{3,9},[ \x22\x23\x25-\x29\x2b-\x7e]{0,%d})\*([0-9A-Fa-f]{2})"
-    % LONGEST_SENTENCE
+    r"([$!][A-Z][A-Z0-9]{3,9},"
+    rf"[ \x22\x23\x25-\x29\x2b-\x7e]{{0,{LONGEST_SENTENCE}}}+\*[0-9A-Fa-f]{{2}})"
+)
+_HEX = np.array(
+    [int(chr(code), 16) if chr(code) in hexdigits else 0 for code in range(256)], np.uint8
 )
 _TAG_SOURCE = re.compile(r"\\(?:[^\\]*,)?s:([^,*\\]+)")
+
+
+def fields_of(text: str) -> list[str]:
+    return text[1:-3].split(",")
+
+
+def link_in(prefix: str) -> str:
+    """The source that an NMEA 4 tag block names, if there is one."""
+    tagged = _TAG_SOURCE.search(prefix) if "s:" in prefix else None
+    return tagged[1] if tagged else ""
 
 
 class Sentence(NamedTuple):
@@ -27,13 +42,11 @@ class Sentence(NamedTuple):
 
     @property
     def fields(self) -> list[str]:
-        return self.text[1:-3].split(",")
+        return fields_of(self.text)
 
     @property
     def link(self) -> str:
-        """The source that an NMEA 4 tag block names, if there is one."""
-        tagged = _TAG_SOURCE.search(self.prefix) if "s:" in self.prefix else None
-        return tagged[1] if tagged else ""
+        return link_in(self.prefix)
 
 
 @dataclass
@@ -44,22 +57,28 @@ class Scanner:
     _unfinished: bytes = b""
 
     def feed(self, data: bytes) -> Iterator[Sentence]:
+        return map(Sentence, *self.scan(data))
+
+    def scan(self, data: bytes) -> tuple[list[str], list[str]]:
+        """The sentences' texts and their prefixes."""
         data = self._unfinished + data
+        *parts, rest = _SENTENCE.split(data.decode("latin-1"))
+        self._unfinished = rest[-2 * LONGEST_SENTENCE :].encode("latin-1")
         # Checking each sentence in Python would cost more than everything else together.
-        running_xor = np.bitwise_xor.accumulate(np.frombuffer(data, np.uint8)).tobytes()
-        done = 0
-        for match in _SENTENCE.finditer(data):
-            start, end = match.span()
-            before = data[done:start]
-            done = end
-            prefix = before.rpartition(b"\n")[2].rpartition(b"\r")[2]
-            if prefix.startswith(b"#"):
-                continue
-            if running_xor[start] ^ running_xor[end - 4] == int(match[2], 16):
-                yield Sentence(match[0].decode("ascii"), prefix.decode("latin-1"))
-            else:
-                self.bad_checksums += 1
-        self._unfinished = data[done:][-2 * LONGEST_SENTENCE :]
+        codes = np.frombuffer(data, np.uint8)
+        running_xor = np.bitwise_xor.accumulate(codes)
+        starts, ends = np.fromiter(map(len, parts), int, len(parts)).cumsum().reshape(-1, 2).T
+        stated = _HEX[codes[ends - 2]] * 16 + _HEX[codes[ends - 1]]
+        sound = running_xor[starts] ^ running_xor[ends - 4] == stated
+        befores, texts = parts[::2], parts[1::2]
+        lines = {b: b.rpartition("\n")[2].rpartition("\r")[2] for b in set(befores)}
+        prefixes = list(map(lines.__getitem__, befores))
+        meant = np.ones(len(texts), bool)
+        if b"#" in data:
+            meant[:] = [not prefix.startswith("#") for prefix in prefixes]
+        self.bad_checksums += int((meant & ~sound).sum())
+        kept = (meant & sound).tolist()
+        return list(compress(texts, kept)), list(compress(prefixes, kept))
 
 
 def with_checksum(body: str, start: str = "$") -> str:

@@ -39,6 +39,12 @@ class Series:
             self.seconds.append(second)
             self.times_s.append(time_s)
 
+    def extend(self, times_s: Array, values: Array, seconds: Array) -> None:
+        """As if each were appended."""
+        latest_s = np.maximum.accumulate(np.r_[self.times_s[-1:] or -np.inf, times_s])[1:]
+        for kept, new in (self.values, values), (self.seconds, seconds), (self.times_s, times_s):
+            kept.frombytes(new[times_s == latest_s].tobytes())
+
     def latest(self, time_s: float) -> float | None:
         """The last value up to `time_s`, however old, or else the first."""
         count = bisect_right(self.times_s, time_s)

@@ -22,7 +22,7 @@ _MOST_SOURCES = 16
 _MOTION_SPAN_S = 2.0
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     name: str
     rank: int
@@ -39,22 +39,20 @@ class ShipLog:
         self.sources: dict[Quantity, list[Source]] = {quantity: [] for quantity in Quantity}
         self._by_key: dict[tuple[Quantity, str, str, int], Source] = {}
 
+    def source(self, quantity: Quantity, link: str, talker: str, kind: str) -> Source | None:
+        """It is made when first asked for, unless there are too many."""
+        rank = _RANKS.get(kind, 0)
+        key, others = (quantity, link, talker, rank), self.sources[quantity]
+        if key not in self._by_key and len(others) < _MOST_SOURCES:
+            source = self._by_key[key] = Source(f"{link} {talker}{kind}".strip(), rank, Series())
+            self.sources[quantity] = sorted([*others, source], key=lambda s: s.rank)
+        return self._by_key.get(key)
+
     def add(self, time_s: float, link: str, report: Report) -> None:
-        rank = _RANKS.get(report.kind, 0)
         for quantity, value, second in report.readings:
-            key = (quantity, link, report.talker, rank)
-            source = self._by_key.get(key)
-            if source is None:
-                if len(self.sources[quantity]) == _MOST_SOURCES:
-                    continue
-                source = self._by_key[key] = Source(
-                    f"{link} {report.talker}{report.kind}".strip(), rank, Series()
-                )
-                self.sources[quantity] = sorted(
-                    [*self.sources[quantity], source], key=lambda s: s.rank
-                )
+            source = self.source(quantity, link, report.talker, report.kind)
             # A receiver tells one fix in several sentences.
-            if report.day_s is None or report.day_s != source.last_day_s:
+            if source and (report.day_s is None or report.day_s != source.last_day_s):
                 source.last_day_s = report.day_s
                 source.series.append(time_s, value, second)
 

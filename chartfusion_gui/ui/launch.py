@@ -4,24 +4,27 @@ import signal
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from chartfusion_gui.errors import FileError, UserError
 from chartfusion_gui.fusion.model import FusionModel
-from chartfusion_gui.labelling.session import Session
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.pipeline.recognising import Interest
 from chartfusion_gui.settings.profiles import profile_left_live
 from chartfusion_gui.ui.application import application
 from chartfusion_gui.ui.background import is_busy
-from chartfusion_gui.ui.labelling.window import LabelWindow
 from chartfusion_gui.ui.main_window import MainWindow
 from chartfusion_gui.voyage.voyage import Voyage
 
+if TYPE_CHECKING:
+    from chartfusion_gui.labelling.session import Session
+    from chartfusion_gui.ui.labelling.window import LabelWindow
 
-def run(app: QApplication, window: MainWindow | LabelWindow) -> None:
+
+def run(app: QApplication, window: "MainWindow | LabelWindow") -> None:
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.quit))
     # Python notices a signal only while it is running code of its own.
@@ -98,5 +101,7 @@ def show_replay(
         )
 
 
-def show_labelling(session: Session) -> None:
+def show_labelling(session: "Session") -> None:
+    from chartfusion_gui.ui.labelling.window import LabelWindow
+
     run(application(), LabelWindow(session))
