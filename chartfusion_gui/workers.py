@@ -1,11 +1,13 @@
 """Threads that stop when asked, and whose failure is kept to be shown."""
 
+import os
+import sys
 import time
 import traceback
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Thread, get_native_id
 from typing import ClassVar
 
 from chartfusion_gui.errors import UserError, explain
@@ -13,6 +15,17 @@ from chartfusion_gui.errors import UserError, explain
 _JOIN_S = 5.0
 _FIRST_REST_S, _LONGEST_REST_S = 0.5, 15.0
 _TOLD_FOR_S = 20.0
+_NICENESS = 8
+
+
+def give_way() -> None:
+    """Lets the window's thread go before this one, where threads have priorities of their own."""
+    if sys.platform == "linux":
+        os.setpriority(
+            os.PRIO_PROCESS,
+            get_native_id(),
+            min(os.getpriority(os.PRIO_PROCESS, os.getpid()) + _NICENESS, 19),
+        )
 
 
 class Worker:

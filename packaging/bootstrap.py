@@ -1,7 +1,8 @@
-"""Sets up everything on a new machine, then opens the demo or runs the tests.
+"""Sets up everything on a new machine, then opens the demo, runs the tests or builds a bundle.
 
     python3 packaging/bootstrap.py demo
     python3 packaging/bootstrap.py test
+    python3 packaging/bootstrap.py bundle
 
 Uses only the standard library. Anything after the first word goes to the demo or to pytest.
 """
@@ -14,9 +15,15 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-ENVIRONMENT = ROOT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-# What Qt's wheels expect the system to have, and a font.
+LOCK = ROOT / "packaging" / "constraints.txt"
+# Each task's environment, what goes in it, and what it runs. A bundle takes in whatever it finds,
+# so it has an environment of its own.
+TASKS = {
+    "demo": (".venv", ".", ["-m", "chartfusion_gui", "demo"]),
+    "test": (".venv", ".[dev]", ["-m", "pytest"]),
+    "bundle": ("build/venv", ".[bundle]", ["packaging/bundle.py"]),
+}
+# What Qt's wheels expect the system to have.
 DEBIAN_PACKAGES = """
     fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1
     libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0
@@ -43,26 +50,42 @@ def install_system_packages() -> None:
         run(*apt, "install", "-qq", "--yes", "--no-install-recommends", *missing)
 
 
-def install_python_packages(requirement: str) -> None:
-    """Skipped when nothing has changed, so that the demo starts quickly and offline."""
+def install_python_packages(environment: Path, requirement: str) -> Path:
+    """Skipped when nothing has changed, so that the demo starts quickly and offline.
+
+    Returns the environment's Python.
+    """
+    python = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     wanted = hashlib.sha256(requirement.encode() + (ROOT / "pyproject.toml").read_bytes())
-    stamp = ENVIRONMENT / f"installed-{wanted.hexdigest()[:16]}"
+    wanted.update(LOCK.read_bytes())
+    stamp = environment / f"installed-{wanted.hexdigest()[:16]}"
     if not stamp.exists():
-        print(f"Installing ChartFusion's packages in {ENVIRONMENT}", flush=True)
-        run(sys.executable, "-m", "venv", ENVIRONMENT)
-        run(PYTHON, "-m", "pip", "install", "--quiet", "--editable", requirement)
+        print(f"Installing ChartFusion's packages in {environment}", flush=True)
+        run(sys.executable, "-m", "venv", environment)
+        run(
+            python,
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--constraint",
+            LOCK,
+            "--editable",
+            requirement,
+        )
         stamp.touch()
+    return python
 
 
 def main() -> None:
     task, *rest = sys.argv[1:] or [""]
-    if task not in ("demo", "test"):
+    if task not in TASKS:
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("ChartFusion needs Python 3.11 or newer.")
     install_system_packages()
-    install_python_packages(".[dev]" if task == "test" else ".")
-    run(PYTHON, "-m", *(["pytest"] if task == "test" else ["chartfusion_gui", "demo"]), *rest)
+    environment, requirement, command = TASKS[task]
+    run(install_python_packages(ROOT / environment, requirement), *command, *rest)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,6 @@ from chartfusion_gui.labelling import extracting
 from chartfusion_gui.labelling.session import Session
 from chartfusion_gui.labelling.store import Store
 from chartfusion_gui.ui.labelling.window import LabelWindow
-from chartfusion_gui.ui.theme import apply_theme
 from chartfusion_gui.voyage.opening import open_voyage
 
 
@@ -168,7 +167,6 @@ def test_work_survives_a_crash_a_second_tool_and_adding_the_voyage_again(session
 
 def test_a_box_is_drawn_paired_accepted_and_undone_by_mouse_and_keys(session, harbour, qapp, qtbot):
     clear(session)
-    apply_theme(qapp)
     qtbot.addWidget(window := LabelWindow(session))
     with qtbot.waitActive(window):
         window.show()

@@ -1,11 +1,13 @@
 import shutil
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pyais
 import pytest
 from helpers import HOME, NOON_S, eventually, northbound, write_log
 
+from chartfusion_gui import bundled
 from chartfusion_gui.chart.chart import Chart, Source
 from chartfusion_gui.pipeline.analysis import Analyst
 from chartfusion_gui.pipeline.composing import compose
@@ -16,8 +18,10 @@ from chartfusion_gui.scene.features import Mark
 from chartfusion_gui.scene.scene import Mode
 from chartfusion_gui.sensors import writing
 from chartfusion_gui.sensors.nmea_log import read_log
+from chartfusion_gui.sensors.video_frames import Frame
 from chartfusion_gui.settings.boat import Boat, Mount
 from chartfusion_gui.voyage.opening import open_voyage
+from chartfusion_gui.workers import Worker
 
 AHEAD = HOME.moved(0, 400)
 
@@ -57,12 +61,57 @@ def test_a_moment_is_the_same_however_it_is_reached(harbour, in_step, model):
         player.close()
 
 
-def test_a_failed_worker_is_an_alert(harbour, model, monkeypatch):
-    monkeypatch.setattr(model.detector, "read", lambda *_: 1 / 0)
+def test_between_surveys_a_moment_is_the_same_by_seeking_stepping_or_from_the_cache(model):
+    voyage, looks = open_voyage([bundled.DEMO_VOYAGE]), []
+    wanted = list(islice(scenes(voyage, model), 110))
+    for visit in "first", "again":
+        player = Player(open_voyage([bundled.DEMO_VOYAGE]), model)
+        try:
+            for number in 105, 40, 90:
+                player.seek(wanted[number].time_s)
+                for forwards, step in (True, 0), (True, 1), (False, 2), (False, 1), (True, 0):
+                    eventually(lambda player=player: player.settled)
+                    assert player.moment().scene == wanted[number + step], (visit, number, step)
+                    player.step(forwards)
+                if number == 105:
+                    looks.append(len(player.meters.surveying._runs))
+        finally:
+            player.close()
+    assert looks[1] < looks[0] - 4
+
+
+def test_between_surveys_marks_are_followed_cheaply_unless_the_camera_jumps(model):
+    voyage = open_voyage([bundled.DEMO_VOYAGE])
+    ship, analyst = Situation.of(voyage), Analyst(model)
+    first, *_, later = islice(voyage.cameras[0].footage.frames(), 7)
+    findings = analyst.survey(None, first, analyst.analyse(first, ship), ship)
+
+    def seen(shift_px):
+        pixels = np.roll(later.pixels(), shift_px, axis=0)
+        analysis = analyst.analyse(
+            Frame(later.time_s, later.size_px, lambda: pixels), ship, findings
+        )
+        scene = compose(ship, later.time_s, later.size_px, analysis, findings)
+        return analysis.glanced, np.array([m.xyxy[3] for m in scene.marks if m.seen])
+
+    (glanced, feet_px), (nudged, nudged_px) = seen(0), seen(4)
+    assert (glanced, nudged, seen(60)[0]) == (True, True, False)
+    assert len(feet_px) >= 4
+    assert nudged_px - feet_px == pytest.approx(4, abs=1)
+
+
+def test_a_failed_worker_is_an_alert_and_restarts(harbour, in_step, model, monkeypatch):
+    monkeypatch.setattr(model.detector, "read", lambda *_: {}["rtsp://me:s3cret@camera"])
     player = Player(open_voyage([harbour]), model)
-    (alert,) = eventually(lambda: player.moment().scene.alerts)
-    player.close()
-    assert alert.text.startswith("Matching stopped")
+    try:
+        alert, *_ = eventually(lambda: player.moment().scene.alerts)
+        assert "stopped (KeyError)" in alert.text
+        assert "s3cret" not in alert.text + Worker.faults[-1]
+        monkeypatch.delattr(model.detector, "read")
+        player.seek(in_step[6].time_s)
+        eventually(lambda: player.moment().scene.marks == in_step[6].marks)
+    finally:
+        player.close()
 
 
 def test_range_is_from_the_camera_not_the_antenna(tmp_path):

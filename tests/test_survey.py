@@ -9,7 +9,9 @@ import pytest
 from helpers import HOME, NOON_S, eventually
 
 from chartfusion_gui.chart.chart import Chart
-from chartfusion_gui.export.discrepancies import REPORTS_FILE, noting_discrepancies
+from chartfusion_gui.export.discrepancies import REPORTS_FILE, write_discrepancies
+from chartfusion_gui.export.provenance import Provenance
+from chartfusion_gui.export.scene_file import write_scenes
 from chartfusion_gui.fusion.association import associated
 from chartfusion_gui.fusion.belief import YAW, Belief
 from chartfusion_gui.fusion.looking import Look
@@ -243,7 +245,9 @@ def test_an_old_chart_gives_one_report_and_one_alert_for_each_change(old_chart):
 
 
 def test_reports_are_written_with_their_pictures(old_chart, tmp_path):
-    assert list(noting_discrepancies(old_chart, tmp_path)) == old_chart
+    count, reports = write_scenes(old_chart, tmp_path / "scenes.jsonl")
+    assert count == len(old_chart)
+    write_discrepancies(reports, tmp_path, Provenance(Mode.REPLAY, "a", "b", "undated", 0, True))
     features = json.loads((tmp_path / REPORTS_FILE).read_text())["features"]
     assert sorted(f["properties"]["kind"] for f in features) == [
         "missing",

@@ -2,24 +2,30 @@
 
 import stat
 import sys
+from contextlib import suppress
+from functools import partial
 
+import miniaudio
 import numpy as np
 import pytest
-from driving import LEFT, answer, drop
+from driving import LEFT, answer, click, drop, open_dialog, press
 from equipment import JpegCamera, Repeater, TcpTalker
-from helpers import HOME, NOON_S, northbound, write_log, write_video
+from helpers import HOME, NOON_S, eventually, northbound, write_log, write_video
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QLabel, QLineEdit
 
 from chartfusion_gui.datasets.truth import read_truth
+from chartfusion_gui.folders import exports_folder
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.scene.own_ship import Health
 from chartfusion_gui.sensors import writing
 from chartfusion_gui.settings import profiles
 from chartfusion_gui.ui.live_page import LivePage
+from chartfusion_gui.ui.main_window import MainWindow
 from chartfusion_gui.ui.replay.page import ReplayPage
 from chartfusion_gui.ui.setup.page import SetupPage
+from chartfusion_gui.ui.sound import Sounder
 from chartfusion_gui.voyage.opening import open_voyage
 
 
@@ -241,3 +247,48 @@ def test_the_window_answers_while_sources_are_pulled_and_alerts_go_on_when_minim
             and page.status.lamps["CAM"].text() == "CAM ●"
         )
     )
+
+
+def test_diagnostics_show_rates_and_save_a_report_with_no_places(window, harbour, model, until):
+    page = window.replay(open_voyage([harbour]), model)
+    until(lambda: page.player.settled and page.picture.moment and page.picture.moment.frame)
+    press(window, "F12")
+    dialog = open_dialog(window)
+    assert float(dialog.cells[2][1].text()) > 0
+    click(dialog.save_button)
+    (report,) = exports_folder().iterdir()
+    assert "Naming and tracking" in report.read_text()
+    assert str(harbour.parent) not in report.read_text()
+
+
+def test_an_alert_is_sent_to_the_sound_card(qapp, monkeypatch):
+    played, start = [], miniaudio.PlaybackDevice.start
+
+    def listen(device, pulses):
+        def relay():
+            count = yield b""
+            with suppress(StopIteration):
+                while True:
+                    played.extend(samples := pulses.send(count))
+                    count = yield samples
+
+        next(relayed := relay())
+        start(device, relayed)
+
+    monkeypatch.setattr(miniaudio.PlaybackDevice, "start", listen)
+    silent = partial(miniaudio.PlaybackDevice, backends=[miniaudio.Backend.NULL])
+    monkeypatch.setattr(miniaudio, "PlaybackDevice", silent)
+    (sounder := Sounder()).sound()
+    eventually(lambda: len(played) == 13_230)
+    sounder.close()
+    assert max(played) > 15_000
+
+
+def test_settings_that_cannot_be_read_are_said_and_never_replaced(tmp_path, qapp):
+    (path := tmp_path / "home" / "preferences.json").parent.mkdir()
+    path.write_text('{"format_version": 9}')
+    window = MainWindow()
+    assert "newer ChartFusion" in window.start.message.text()
+    window.start.next_palette()
+    assert path.read_text() == '{"format_version": 9}'
+    window.deleteLater()

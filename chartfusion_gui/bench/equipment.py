@@ -3,8 +3,9 @@
 import ctypes
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import count, cycle
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -23,6 +24,19 @@ FRAMES_A_SECOND = 30
 _CODE_BITS = 7
 _CODE_CELL_PX = 16
 _AIS_INTERVAL_S = 2.0
+_LASTS_S, _OUT_S, _DAMAGED_SHARE = (20, 60), (0.5, 6), 0.01
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """The instruments run at `pace` times real time. `faulty` equipment drops out now and then, and
+    sends damaged frames and sentences.
+    """
+
+    ais_targets: int
+    attitude_hz: int
+    pace: float = 1.0
+    faulty: bool = False
 
 
 def frame_number(pixels: Array) -> int:
@@ -32,14 +46,13 @@ def frame_number(pixels: Array) -> int:
 
 def serve(
     voyage_folder: Path,
-    ais_targets: int,
-    attitude_hz: int,
+    fitting: Fitting,
     pipe: Connection,
     sent_s: "ctypes.Array[ctypes.c_double]",
 ) -> None:
     """Sends its two ports down `pipe`, then notes in `sent_s` when each numbered frame goes out."""
     voyage = open_voyage([voyage_folder])
-    jpegs = []
+    jpegs, attitude_hz = [], fitting.attitude_hz
     frames = list(voyage.cameras[0].footage.frames())
     for number, frame in enumerate(frames + frames[-2:0:-1]):
         pixels = frame.pixels().copy()
@@ -53,7 +66,7 @@ def serve(
     assert own.heading_deg is not None
     position, heading_deg, rng = own.position, own.heading_deg, np.random.default_rng(0)
     reports = []
-    for mmsi in range(299_000_000, 299_000_000 + ais_targets):
+    for mmsi in range(299_000_000, 299_000_000 + fitting.ais_targets):
         at = position.moved(*rng.uniform(-5000, 5000, 2))
         content: dict[str, Any] = {
             "type": 1,
@@ -75,7 +88,7 @@ def serve(
             )
 
     def sentences() -> Iterator[bytes]:
-        ticks_a_round = round(_AIS_INTERVAL_S * attitude_hz)
+        ticks_a_round, began_s = round(_AIS_INTERVAL_S * attitude_hz), time.time()
         for tick in count():
             lines = [
                 writing.hdt(heading_deg),
@@ -83,7 +96,7 @@ def serve(
                 *reports[tick % ticks_a_round :: ticks_a_round],
             ]
             if tick % attitude_hz == 0:
-                lines.append(writing.rmc(time.time(), position, 0.0))
+                lines.append(writing.rmc(began_s + tick / attitude_hz, position, 0.0))
             yield "".join(f"{line}\r\n" for line in lines).encode()
 
     with (
@@ -91,14 +104,24 @@ def serve(
         socket.create_server(("127.0.0.1", 0)) as instruments,
     ):
         pipe.send((camera.getsockname()[1], instruments.getsockname()[1]))
-        Thread(target=_stream, args=(instruments, sentences(), attitude_hz), daemon=True).start()
-        _stream(camera, pictures(), FRAMES_A_SECOND)
+        talking = instruments, sentences, attitude_hz * fitting.pace, fitting.faulty
+        Thread(target=_stream, args=talking, daemon=True).start()
+        _stream(camera, pictures, FRAMES_A_SECOND, fitting.faulty)
 
 
-def _stream(server: socket.socket, chunks: Iterator[bytes], rate_hz: float) -> None:
-    with server.accept()[0] as client, suppress(ConnectionError):
-        client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        started_s = time.monotonic()
-        for number, chunk in enumerate(chunks, start=1):
-            client.sendall(chunk)
-            time.sleep(max(0.0, started_s + number / rate_hz - time.monotonic()))
+def _stream(
+    server: socket.socket, chunks: Callable[[], Iterator[bytes]], rate_hz: float, faulty: bool
+) -> None:
+    rng = np.random.default_rng(round(rate_hz))
+    while True:
+        with server.accept()[0] as client, suppress(ConnectionError):
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            started_s, lasts_s = time.monotonic(), rng.uniform(*_LASTS_S) if faulty else np.inf
+            for number, chunk in enumerate(chunks(), start=1):
+                if faulty and number > 1 and rng.random() < _DAMAGED_SHARE:
+                    chunk = chunk[: len(chunk) // 3] + rng.bytes(len(chunk) - len(chunk) // 3)
+                client.sendall(chunk)
+                time.sleep(max(0.0, started_s + number / rate_hz - time.monotonic()))
+                if number / rate_hz > lasts_s:
+                    break
+        time.sleep(rng.uniform(*_OUT_S))

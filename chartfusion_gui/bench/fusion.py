@@ -2,6 +2,7 @@
 threads.
 """
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,13 +16,13 @@ from chartfusion_gui.pipeline.analysis import Analyst, Findings, Slots
 from chartfusion_gui.pipeline.composing import compose
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.sensors.video_frames import Frame
-from chartfusion_gui.vision.runtime import open_session
+from chartfusion_gui.vision.runtime import NO_ACCELERATOR, open_session
 from chartfusion_gui.voyage.opening import open_voyage
 from chartfusion_gui.voyage.voyage import Voyage
 
 PAPER_SIZE_PX = (960, 540)
 _QUERIES = 5
-_ROUNDS = 5
+_ROUNDS = 3
 
 
 def export_baseline(path: Path) -> None:
@@ -75,6 +76,7 @@ def time_fusion(baseline: Path, folders: dict[str, Path]) -> dict[str, float | N
 
     A first frame is timed once, and is left out of the means.
     """
+    os.environ[NO_ACCELERATOR] = "1"
     voyages = {name: open_voyage([path]) for name, path in folders.items()}
     steps = {f"fusion_{name}": _our_steps(voyage) for name, voyage in voyages.items()}
     if baseline.exists():

@@ -147,6 +147,11 @@ class Chart:
     def _shallow_index(self) -> shapely.STRtree:
         return shapely.STRtree([shallow.area for shallow in self.shallows])
 
+    def indexed(self) -> "Chart":
+        """With its indexes built now, so that the window's first frame need not wait for them."""
+        _ = self.mark_index, self.landmark_index
+        return self
+
     def covers(self, position: Position) -> bool:
         """S-57 cells state their coverage. A list of marks covers the water near its marks."""
         if shapely.intersects_xy(self.coverage, position.lon_deg, position.lat_deg).any():

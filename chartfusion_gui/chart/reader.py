@@ -13,10 +13,11 @@ import numpy as np
 import shapely
 
 from chartfusion_gui.caches import remembered
-from chartfusion_gui.chart import attributes, coordinates, s57
+from chartfusion_gui.chart import attributes, coordinates
 from chartfusion_gui.chart.chart import Chart, Source
 from chartfusion_gui.chart.geojson import from_geojson
 from chartfusion_gui.chart.mark_list import read_mark_list
+from chartfusion_gui.chart.quilting import Cell, quilt
 from chartfusion_gui.chart.seamarks import from_overpass
 from chartfusion_gui.errors import FileError, require_content
 from chartfusion_gui.geometry.geodesy import earth_centred_m
@@ -88,14 +89,14 @@ def read_charts(paths: Sequence[Path]) -> Chart:
 
 
 def _read_charts(paths: Sequence[Path]) -> Chart:
-    cells: list[s57.Cell] = []
+    cells: list[Cell] = []
     lists: list[Chart] = []
     for path in paths:
         suffix = path.suffix.lower()
         if path.is_dir() or suffix == ".zip":
             cells += _cells_in_folder(path, path) if path.is_dir() else _cells_in_zip(path)
         elif suffix == ".000":
-            cells.append(s57.read_cell(path))
+            cells.append(_read_cell(path))
         elif suffix[1:].isdigit():
             raise FileError(
                 path, f"this is an S-57 update. Open {path.stem}.000, which applies its updates."
@@ -105,24 +106,31 @@ def _read_charts(paths: Sequence[Path]) -> Chart:
             if not (chart.marks or chart.landmarks or chart.land):
                 raise FileError(path, "it holds no marks with a position.")
             lists.append(chart)
-    charts = s57.quilt(cells) + lists
+    charts = quilt(cells) + lists
     return replace(Chart.joined(charts), marks=_each_once(charts))
 
 
-def _cells_in_folder(folder: Path, shown_as: Path) -> list[s57.Cell]:
+def _read_cell(path: Path) -> Cell:
+    # GDAL takes 50 MB, which a list of marks does not need.
+    from chartfusion_gui.chart.s57 import read_cell
+
+    return read_cell(path)
+
+
+def _cells_in_folder(folder: Path, shown_as: Path) -> list[Cell]:
     files = sorted(file for file in folder.rglob("*.000") if not file.name.startswith("._"))
     if not files:
         raise FileError(shown_as, "it holds no S-57 cell (a file ending in .000).")
     try:
         return [
-            s57.read_cell(file)
+            _read_cell(file)
             for file in (with_progress(files, "Reading charts") if files[3:] else files)
         ]
     except FileError as error:
         raise FileError(shown_as / error.path.relative_to(folder), error.cause) from error
 
 
-def _cells_in_zip(path: Path) -> list[s57.Cell]:
+def _cells_in_zip(path: Path) -> list[Cell]:
     try:
         with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
             members = [

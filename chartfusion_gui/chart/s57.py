@@ -6,8 +6,6 @@ import shutil
 import tempfile
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +16,7 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from chartfusion_gui.chart import vocabulary
 from chartfusion_gui.chart.chart import Chart, Source, polygons, shallows_in
+from chartfusion_gui.chart.quilting import Cell
 from chartfusion_gui.errors import FileError, require_content
 from chartfusion_gui.scene.features import Landmark, LandmarkKind, Mark
 
@@ -53,15 +52,6 @@ _FIELDS = (
 )
 
 Record = tuple[shapely.Geometry, dict[str, str]]
-
-
-@dataclass(frozen=True)
-class Cell:
-    """`scale` is the denominator, so the smallest is the largest scale."""
-
-    chart: Chart
-    scale: int
-    coverage: shapely.Geometry
 
 
 @cache
@@ -209,41 +199,3 @@ def _features(layers: defaultdict[str, list[Record]]) -> tuple[list[Mark], list[
             Landmark(kind, name(record), *place(geometry)) for geometry, record in layers[layer]
         ]
     return marks, landmarks
-
-
-def quilt(cells: Sequence[Cell]) -> list[Chart]:
-    """Largest scale first, each without the land, depths and hazards that a larger scale covers."""
-    charts: list[Chart] = []
-    ordered = sorted(
-        cells,
-        key=lambda cell: (
-            cell.scale,
-            -max((s.edition or 0 for s in cell.chart.sources), default=0),
-        ),
-    )
-    coverages = shapely.STRtree([cell.coverage for cell in ordered])
-    for rank, cell in enumerate(ordered):
-        better = [i for i in coverages.query(cell.coverage) if i < rank]
-        covered = shapely.union_all(coverages.geometries[better])
-        shapely.prepare(covered)
-        charts.append(
-            replace(
-                cell.chart,
-                landmarks=[
-                    m
-                    for m in cell.chart.landmarks
-                    if not shapely.intersects_xy(covered, m.lon_deg, m.lat_deg)
-                ],
-                land=polygons(shapely.difference(cell.chart.land, covered))
-                if better
-                else cell.chart.land,
-                shallows=[
-                    part
-                    for shallow in cell.chart.shallows
-                    for part in shallows_in(shallow.area - covered, shallow.least_m)
-                ]
-                if better
-                else cell.chart.shallows,
-            )
-        )
-    return charts

@@ -1,6 +1,7 @@
 """Commands that run, score, train and time the networks."""
 
 import json
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -147,11 +148,30 @@ def _print_scores(by_method: dict[str, dict[str, float]], as_json: bool) -> None
     report(rounded if len(rounded) > 1 else next(iter(rounded.values())), as_json)
 
 
-def bench(as_json: Json = False) -> None:
-    """Time the product beside the paper's DETR, on this machine."""
+class BenchPart(StrEnum):
+    FUSION = "fusion"
+    STEREO = "stereo"
+    WINDOW = "window"
+    LIVE = "live"
+    FILES = "files"
+    SOAK = "soak"
+
+
+def bench(
+    only: Annotated[
+        list[BenchPart] | None, typer.Option(help="May repeat. By default, all but the soak.")
+    ] = None,
+    soak_minutes: Annotated[
+        float, typer.Option(min=0.1, help="How long the soak keeps the window open.")
+    ] = 30.0,
+    as_json: Json = False,
+) -> None:
+    """Time the product beside its baselines, on this machine."""
     from chartfusion_gui.bench.run import run_benchmarks
 
-    figures = run_benchmarks()
-    if figures["fusion_speedup_540p"] is None:
+    figures = run_benchmarks(
+        only or [p for p in BenchPart if p is not BenchPart.SOAK], soak_minutes
+    )
+    if figures.get("fusion_speedup_540p", 1) is None:
         warn([missing_extra("Timing the paper's DETR")])
     report(figures, as_json)

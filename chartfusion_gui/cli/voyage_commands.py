@@ -1,6 +1,5 @@
 """Commands that read or write voyages with no window."""
 
-import json
 import re
 from enum import StrEnum
 from pathlib import Path
@@ -80,11 +79,10 @@ def process(
     from chartfusion_gui.cli.exporting import Exporting
     from chartfusion_gui.export.discrepancies import (
         REPORTS_FILE,
-        StandingReports,
         write_discrepancies,
     )
     from chartfusion_gui.export.provenance import Provenance
-    from chartfusion_gui.export.records import scene_record
+    from chartfusion_gui.export.scene_file import SCENES_FILE, write_scenes
     from chartfusion_gui.fusion.methods import load_method
     from chartfusion_gui.pipeline.recognising import Interest, Recogniser
     from chartfusion_gui.pipeline.stepping import scenes
@@ -97,24 +95,17 @@ def process(
         raise FileError(paths[0], f"it has no camera {camera}.")
     warn(voyage.problems)
     exporting = Exporting.checked(export or [], from_s, to_s, voyage)
-    files = exporting.files if no_scenes else ["scenes.jsonl", REPORTS_FILE, *exporting.files]
+    files = exporting.files if no_scenes else [SCENES_FILE, REPORTS_FILE, *exporting.files]
     if not files:
         raise UserError("--no-scenes leaves nothing to write. Give --export too.")
     made, count = [new_file(out / file, overwrite) for file in files], 0
     if not no_scenes:
         recogniser = Recogniser(Interest.pictured_in(vessel), dino) if vessel else None
-        found, reports = scenes(voyage, model, camera - 1, recogniser), StandingReports()
-        cameras, partial = voyage.cameras, made[0].with_suffix(".partial")
-        total = (
-            cameras[camera - 1].footage.count_frames() if cameras else len(voyage.log.fix_times_s)
-        )
-        with partial.open("w", encoding="utf-8") as file:
-            for scene in with_progress(found, "Processing", total):
-                print(json.dumps(scene_record(scene)), file=file)
-                reports.note(scene)
-                count += 1
-        partial.replace(made[0])
-        write_discrepancies(reports.standing, out, Provenance.of_voyage(voyage, model))
+        cameras, fixes = voyage.cameras, len(voyage.log.fix_times_s)
+        total = cameras[camera - 1].footage.count_frames() if cameras else fixes
+        found = with_progress(scenes(voyage, model, camera - 1, recogniser), "Processing", total)
+        count, reports = write_scenes(found, made[0])
+        write_discrepancies(reports, out, Provenance.of_voyage(voyage, model))
     exporting.run(voyage, model, camera - 1, out)
     exported = {"exported": [str(out / file) for file in exporting.files]} if export else {}
     report(exported if no_scenes else {"scenes": count, "file": str(made[0]), **exported}, as_json)

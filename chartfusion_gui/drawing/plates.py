@@ -1,10 +1,11 @@
 """Pictures for files: a moment above its caption, and a map of a whole voyage."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QImageWriter, QPainter, QPen
 
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.drawing import phrases
@@ -18,6 +19,7 @@ from chartfusion_gui.drawing.plan.viewport import Viewport
 from chartfusion_gui.drawing.shapes import Space, image_of
 from chartfusion_gui.drawing.style import Style
 from chartfusion_gui.drawing.symbols import Thing
+from chartfusion_gui.errors import FileError
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.geometry.geodesy import Position
 from chartfusion_gui.scene.scene import Scene
@@ -74,6 +76,14 @@ def moment_plate(
         painter.setPen(palette.muted)
         _write(painter, line.translated(0, 21), origin)
     return bgra
+
+
+def save_png(bgra: Array, description: str, path: Path) -> None:
+    image = image_of(bgra).copy()
+    image.setText("Description", description)
+    writer = QImageWriter(str(path), b"png")
+    if not writer.write(image):
+        raise FileError(path, f"the picture could not be written ({writer.errorString()}).")
 
 
 def _write(painter: QPainter, line: QRectF, text: str) -> None:

@@ -4,11 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image
-from PIL.PngImagePlugin import PngInfo
-
 from chartfusion_gui.drawing.picture import Wipe
-from chartfusion_gui.drawing.plates import moment_plate, plate_size_px
+from chartfusion_gui.drawing.plates import moment_plate, plate_size_px, save_png
 from chartfusion_gui.drawing.style import Style
 from chartfusion_gui.drawing.symbols import Thing
 from chartfusion_gui.export.provenance import Provenance
@@ -32,9 +29,7 @@ def write_picture(
     scene, origin = moment.scene, provenance.sentence
     size_px = plate_size_px(scene.size_px)
     bgra = moment_plate(size_px, scene, moment.frame, style, origin, selected, moment.frozen, wipe)
-    notes = PngInfo()
-    notes.add_itxt("Description", origin)
-    Image.fromarray(bgra[..., 2::-1]).save(path, "PNG", pnginfo=notes, compress_level=3)
+    save_png(bgra, origin, path)
 
 
 @contextmanager

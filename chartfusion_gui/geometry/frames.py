@@ -27,6 +27,10 @@ class Attitude:
     pitch_deg: float = 0.0
     roll_deg: float = 0.0
 
+    @property
+    def angles_deg(self) -> Array:
+        return np.array([self.yaw_deg, self.pitch_deg, self.roll_deg])
+
     def parent_from_body(self) -> Array:
         yaw, pitch, roll = map(math.radians, (self.yaw_deg, self.pitch_deg, self.roll_deg))
         cy, sy = math.cos(yaw), math.sin(yaw)

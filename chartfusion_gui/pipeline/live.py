@@ -32,7 +32,7 @@ from chartfusion_gui.stereo.pairing import nearest
 from chartfusion_gui.voyage.manifest import log_line
 from chartfusion_gui.voyage.recorder import Recorder
 from chartfusion_gui.voyage.shown import Acknowledgement, ShownScene
-from chartfusion_gui.workers import Worker
+from chartfusion_gui.workers import Worker, give_way
 
 _IDLE_S = 0.1
 _SLEPT_AFTER_S = 5.0
@@ -51,9 +51,14 @@ def _check_addresses(profile: Profile, before: Profile) -> None:
 
 class LiveSession:
     def __init__(
-        self, profile: Profile, chart: Chart, model: FusionModel, record_to: Path | None = None
+        self,
+        profile: Profile,
+        chart: Chart,
+        model: FusionModel,
+        record_to: Path | None = None,
+        clock: LiveClock | None = None,
     ) -> None:
-        self.clock = LiveClock()
+        self.clock = clock or LiveClock()
         self.keeps_awake: bool | None = None
         self.recorder: Recorder | None = None
         self.raw_sentences: deque[str] = deque(maxlen=200)
@@ -231,6 +236,7 @@ class LiveSession:
         return latest()
 
     def _analyse(self, stop: Event) -> None:
+        give_way()
         slots, frame, previous_s, saved_s = (
             Slots(self.clock.start_s),
             None,

@@ -7,6 +7,7 @@ import time
 from bisect import bisect_right
 from collections import deque
 from dataclasses import replace
+from itertools import islice
 from operator import attrgetter
 from threading import Condition, Event
 
@@ -22,9 +23,10 @@ from chartfusion_gui.scene.scene import Alert, Scene
 from chartfusion_gui.sensors.series import LOST_AFTER_S
 from chartfusion_gui.voyage.shown import ShownLog
 from chartfusion_gui.voyage.voyage import Voyage
-from chartfusion_gui.workers import Worker
+from chartfusion_gui.workers import Worker, give_way
 
-_FRAMES_AHEAD = 6
+# Enough to play on through a survey. Only the first few are made ready to paint.
+_FRAMES_AHEAD, _READY_AHEAD = 9, 1
 _DRAWN_FRAMES_A_SECOND = 30
 # Decoding starts this early, to meet the last frame before the playhead that is analysed.
 _LEAD_S = 0.15
@@ -282,17 +284,21 @@ class Player:
                 analysed = known.slots.analyses(frame.time_s, decoded.previous_s)
                 held = [decoded] if analysed else [*held[:1], decoded]
                 continue
+            for shown in held[-1:] or [decoded] * jumping:
+                shown.frame.pixels()
             if not self._offer([*held, decoded], known, seeks):
                 return False
             held, behind_s = [], self.position_s - frame.time_s
-            if behind_s < _LATE_S * self.speed:
-                frame.pixels()
             if behind_s > _JUMPS_WHEN_BEHIND_S and (jumping or time.monotonic() - started_s > 0.5):
                 return True
             with self._changed:
                 self._changed.wait_for(lambda: superseded() or len(self._decoded) <= _FRAMES_AHEAD)
+                soon = list(islice(self._decoded, _READY_AHEAD + 1))
+            for shown in soon:
+                if self.position_s - shown.time_s < _LATE_S * self.speed:
+                    shown.frame.pixels()
         with self._changed:
-            self._decoded_all = self._offer(held, known, seeks) and not stop.is_set()
+            self._decoded_all = self._offer(held, known, seeks)
             self._changed.wait_for(superseded)
         return False
 
@@ -324,6 +330,7 @@ class Player:
         self._waiting[: len(late)] = kept
 
     def _analyse(self, stop: Event) -> None:
+        give_way()
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: stop.is_set() or self._waiting)
@@ -360,6 +367,7 @@ class Player:
 
     def _catch_up(self, stop: Event) -> None:
         """Surveys from the last whole findings to the playhead or, if asked, to the end."""
+        give_way()
         while True:
             with self._changed:
                 self._changed.wait_for(

@@ -47,7 +47,11 @@ class ReplayAnalysis:
         self.situation, self.footage = Situation.of(voyage, camera), voyage.cameras[camera].footage
         self.slots = Slots(self.footage.start_s)
         settings = voyage.fingerprint, camera, voyage.boat, self.situation.mount, voyage.offset_s
-        self.log = FindingsLog(Shelf(fingerprint([model.detector.folder], model.name, *settings)))
+        self.log = FindingsLog(
+            Shelf(
+                fingerprint([model.detector.folder], model.name, model.detector.provider, *settings)
+            )
+        )
         self._analyst = Analyst(model, self.footage.frame_at, meters)
         self._analyses: list[Analysis] = []
         self._passed_s: float | None = None

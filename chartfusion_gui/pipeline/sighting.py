@@ -1,9 +1,7 @@
 """Where other boats are measured from: by the instruments, as the survey corrects them."""
 
 import math
-from dataclasses import astuple, replace
-
-import numpy as np
+from dataclasses import replace
 
 from chartfusion_gui.fusion.belief import RISE
 from chartfusion_gui.fusion.survey import Survey
@@ -35,16 +33,11 @@ def view_later(situation: Situation, view: View, now_s: float, later_s: float) -
     """`view`, turned by as much as the instruments say that the camera turns meanwhile."""
     size_px = view.lens.width_px, view.lens.height_px
     now, later = (
-        astuple(
-            _sensed_view(
-                situation, situation.own_ship(s - situation.mount.delay_s), size_px
-            ).attitude
-        )
+        _sensed_view(situation, situation.own_ship(s - situation.mount.delay_s), size_px).attitude
         for s in (now_s, later_s)
     )
-    return replace(
-        view, attitude=Attitude(*(astuple(view.attitude) + np.subtract(later, now)).tolist())
-    )
+    turned_deg = view.attitude.angles_deg + (later.angles_deg - now.angles_deg)
+    return replace(view, attitude=Attitude(*turned_deg.tolist()))
 
 
 def viewpoint(

@@ -1,7 +1,7 @@
 """Where the camera is and what it should see, by the instruments and the chart alone."""
 
 import math
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -110,7 +110,7 @@ class Situation:
         if view is None or own.position is None:
             return None
         earlier = self._aimed(frame_time_s - delay_s - _RATE_SPAN_S, size_px)[1] or view
-        turned_deg = np.subtract(astuple(view.attitude), astuple(earlier.attitude))
+        turned_deg = view.attitude.angles_deg - earlier.attitude.angles_deg
         return Pose(
             frame_time_s,
             delay_s,

@@ -40,7 +40,9 @@ class Frame:
         """BGRA, which Qt draws quickest."""
         with self._lock:
             if self._pixels is None:
-                self._pixels = np.ascontiguousarray(self._make())
+                pixels = self._pixels = np.ascontiguousarray(self._make())
+                # Lets go of the decoder's copy.
+                self._make = lambda: pixels
             return self._pixels
 
     def grey(self) -> Array:

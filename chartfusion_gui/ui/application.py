@@ -1,6 +1,8 @@
 """Starts Qt."""
 
+import ctypes
 import os
+import platform
 import sys
 
 from PySide6.QtCore import QtMsgType, qInstallMessageHandler
@@ -10,6 +12,8 @@ from chartfusion_gui.errors import UserError
 
 # The window's thread waits this long for a busy worker, each time it needs the interpreter back.
 _SWITCH_S = 0.001
+# Left alone, glibc keeps freed frames in each thread's own heap, which adds over 100 MB.
+_M_MMAP_THRESHOLD, _FRAME_SIZED_BYTES = -3, 2_000_000
 
 
 def _print_qt_errors(kind: QtMsgType, _context: object, message: str) -> None:
@@ -31,6 +35,8 @@ def application(needs_screen: bool = True) -> QApplication:
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         qInstallMessageHandler(_print_qt_errors)
         sys.setswitchinterval(_SWITCH_S)
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _FRAME_SIZED_BYTES)
         app = QApplication(["chartfusion"])
         app.setDesktopFileName("chartfusion")
     return app

@@ -1,11 +1,13 @@
 """The window, and moving between its pages."""
 
+import gc
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
@@ -73,7 +75,13 @@ class MainWindow(QStackedWidget):
                 page.presenting.toggle()
 
         method = self.start.methods.method
-        self._load("Opening", lambda: (open_voyage(paths), load_method(method)), opened)
+
+        def load() -> tuple[Voyage, FusionModel]:
+            voyage = open_voyage(paths)
+            voyage.chart.indexed()
+            return voyage, load_method(method)
+
+        self._load("Opening", load, opened)
 
     def remember(self, voyage: Voyage) -> None:
         """For the start page's list. A list that cannot be read says so there."""
@@ -113,7 +121,7 @@ class MainWindow(QStackedWidget):
         def load() -> tuple[Chart, FusionModel]:
             # A chart that has gone missing must not keep the cameras and sensors off the screen.
             try:
-                chart = read_charts(chosen.charts)
+                chart = read_charts(chosen.charts).indexed()
             except UserError as error:
                 chart = Chart(problems=[f"No chart is loaded. {error}"])
             return chart, load_method(self.start.methods.method)
@@ -157,7 +165,10 @@ class MainWindow(QStackedWidget):
             return False
         if isinstance(self.page, LivePage | SetupPage):
             profiles.remember_live(None)
+        had_page = self.page is not None
         self._turn_to(None, "")
+        if had_page:
+            QTimer.singleShot(0, gc.collect)
         return True
 
     def quit(self) -> None:
@@ -180,7 +191,10 @@ class MainWindow(QStackedWidget):
         if page:
             self.setCurrentIndex(self.addWidget(page))
             page.picture.setFocus()
+            # Looking through everything that was loaded for garbage would stall the window.
+            gc.freeze()
         else:
+            gc.unfreeze()
             self.start.refresh()
 
     def _toggle_full_screen(self) -> None:

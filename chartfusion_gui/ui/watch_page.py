@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -30,7 +31,7 @@ from chartfusion_gui.ui.survey_bar import SurveyBar
 from chartfusion_gui.ui.target_card import TargetCard
 from chartfusion_gui.ui.target_list import TargetList
 
-_POLL_MS, _IDLE_POLL_MS = 8, 120
+_POLL_MS, _IDLE_POLL_MS = 8, 80
 _IDLE_AFTER_S = 3.0
 # Numbers that change faster than this cannot be read, and drawing them costs frames.
 _PANEL_INTERVAL_S = 0.2
@@ -50,7 +51,10 @@ class WatchPage(QWidget):
         self.dino: Path | None = None
         self._marked: tuple[object, Moment] | None = None
         self._notices = tuple(Alert(NOTICE + text, text) for text in notices)
-        self._in_panels: Moment | None = None
+        # They take turns, so that no one frame pays for all of them.
+        panels = self._show_readings, self._show_targets, self._show_from_above, self._show_controls
+        self._in_panels: dict[Callable[[Moment], None], Moment | None] = dict.fromkeys(panels)
+        self._panel_turns = cycle(panels)
         self._panels_at_s = self._changed_s = time.monotonic()
         self.status, self.alerts, self.survey = StatusBar(go_home), AlertBar(), SurveyBar()
         self.picture, self.birds_eye, self.targets = PictureView(), BirdsEye(), TargetList()
@@ -163,11 +167,12 @@ class WatchPage(QWidget):
             self.show_picture(moment)
         elif now_s - self._changed_s > _IDLE_AFTER_S and self._timer.interval() == _POLL_MS:
             self._timer.setInterval(_IDLE_POLL_MS)
-        if everything or now_s - self._panels_at_s >= _PANEL_INTERVAL_S or self._in_panels is None:
+        if everything or None in self._in_panels.values():
+            for show in self._in_panels:
+                self._show_in(show, moment, again=True)
+        elif now_s - self._panels_at_s >= _PANEL_INTERVAL_S / len(self._in_panels):
             self._panels_at_s = now_s
-            self.refresh_controls()
-            if everything or moment is not self._in_panels:
-                self._show_in_panels(moment)
+            self._show_in(next(self._panel_turns), moment)
 
     def show_picture(self, moment: Moment) -> None:
         self.picture.show_moment(moment, self.selected)
@@ -230,11 +235,23 @@ class WatchPage(QWidget):
             self._marked = key, replace(moment, scene=recogniser.marked(moment.scene, moment.frame))
         return self._marked[1]
 
-    def _show_in_panels(self, moment: Moment) -> None:
-        self._in_panels, scene, situation = moment, moment.scene, self.feed.situation
+    def _show_in(self, show: Callable[[Moment], None], moment: Moment, again: bool = False) -> None:
+        if again or self._in_panels[show] is not moment or show == self._show_controls:
+            self._in_panels[show] = moment
+            show(moment)
+
+    def _show_readings(self, moment: Moment) -> None:
         self.status.show_moment(moment)
-        self.alerts.show_alerts(scene.alerts + self._notices)
-        self.survey.show_scene(scene)
-        self.targets.show_scene(scene, self.selected)
+        self.alerts.show_alerts(moment.scene.alerts + self._notices)
+        self.survey.show_scene(moment.scene)
+
+    def _show_targets(self, moment: Moment) -> None:
+        self.targets.show_scene(moment.scene, self.selected)
         self.card.show_moment(moment, self.selected)
+
+    def _show_from_above(self, moment: Moment) -> None:
+        situation = self.feed.situation
         self.birds_eye.show_plan(plan_of(moment, situation), situation.chart, self.selected)
+
+    def _show_controls(self, _: Moment) -> None:
+        self.refresh_controls()

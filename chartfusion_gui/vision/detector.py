@@ -32,6 +32,7 @@ BOX_UNIT_PX = 16.0
 
 MOST_INSPECTED = 40
 _MOST_PEAKS = 80
+_USUAL_CUTS_PX = ((224, 384), (96, 1280), (64, 256))
 _OVERVIEW_WIDTH_PX = 384
 _COARSEST_WIDTH_PX = 160
 _LARGEST_PICTURE_PX = 2560
@@ -53,7 +54,11 @@ class Detector:
     """A quick network proposes candidates, and the inspector can take a closer look at them."""
 
     def __init__(self, model: Path = bundled.MODELS, threads: int = DEFAULT_THREADS) -> None:
-        self._session = open_session(model / DETECTOR_FILE, threads)
+        rng = np.random.default_rng(0)
+        samples = [
+            {"bgr": rng.integers(96, 160, (1, *size, 3), np.uint8)} for size in _USUAL_CUTS_PX
+        ]
+        self._session = open_session(model / DETECTOR_FILE, threads, samples)
         self.folder, self._threads = model, threads
 
     @property

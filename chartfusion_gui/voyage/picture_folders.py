@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
 
 from chartfusion_gui.errors import FileError, blaming
 from chartfusion_gui.geometry.frames import Array
@@ -67,6 +66,8 @@ def _most(written: Sequence[WrittenTime | None]) -> bool:
 
 
 def _exif_time(path: Path) -> WrittenTime | None:
+    from PIL import ExifTags, Image, UnidentifiedImageError
+
     try:
         with Image.open(path) as picture:
             exif = picture.getexif().get_ifd(ExifTags.IFD.Exif)

@@ -22,6 +22,8 @@ _VECTORS_S = (10, 20, 30, 60, 180, 360, 720)
 # A vector is the longest of those that keeps a boat at this speed within this many pixels.
 _VECTOR_MPS, _VECTOR_PX = 5.0, 60.0
 _HULL_PX = 16.0
+# In a crowd, only the nearest and the dangerous get trails and vectors.
+_MOST_IN_DETAIL = 40
 
 
 def vector_s(view: Viewport) -> int:
@@ -64,16 +66,18 @@ def paint_traffic(
     headings_deg = {target.identity: target.heading_deg for target in scene.ais}
     tracked = {vessel.key: vessel for vessel in scene.vessels}
     metre_px = view.metre_px(eye)
-    for contact in contacts:
+    near = [contact for contact in contacts if contact.thing in places]
+    for number, contact in enumerate(near):
+        in_detail = number < _MOST_IN_DETAIL or contact.alarming
         thing, place, course_deg = contact.thing, contact.place, contact.course_deg
-        if place is None or (at := places.get(thing)) is None:
-            continue
+        at = places[thing]
+        assert place
         colour = palette.caution if contact.alarming else palette.accent
         vessel = tracked[thing] if isinstance(thing, TrackId) else None
         by_camera = vessel.measured if vessel and contact.ranged_by != "AIS" else None
         told = vessel.ais.identity if vessel and vessel.ais else None
         trail = trails.get(thing if by_camera or told is None else told)
-        if trail is not None and len(trail):
+        if in_detail and trail is not None and len(trail):
             painter.setPen(QPen(faded(colour, 0.7), 2, c=Qt.PenCapStyle.RoundCap))
             painter.drawPoints(polygon(view.pixels(*trail.T)))
         sigmas_m = by_camera.across_sigma_m if by_camera else place.sigma_m, place.sigma_m
@@ -85,7 +89,7 @@ def paint_traffic(
             painter.setPen(QPen(palette.caution, 1, Qt.PenStyle.DashLine))
             painter.drawLine(QLineF(at, reported))
         painter.setPen(QPen(colour, 1.3))
-        if course_deg is not None and contact.speed_mps:
+        if course_deg is not None and contact.speed_mps and in_detail:
             paint_vector(painter, view, eye, at, east_north_m(contact.speed_mps, course_deg))
         heading_deg = None if isinstance(thing, TrackId) else headings_deg[thing]
         heading_deg = course_deg if heading_deg is None else heading_deg

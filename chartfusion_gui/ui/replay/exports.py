@@ -16,7 +16,7 @@ from chartfusion_gui.export.kinds import Kind
 from chartfusion_gui.outputs import unused
 from chartfusion_gui.pipeline.stepping import Span
 from chartfusion_gui.ui import dialogs, theme
-from chartfusion_gui.workers import Worker
+from chartfusion_gui.workers import Worker, give_way
 
 _WORDS = {
     Kind.PNG: "This picture (PNG)",
@@ -106,6 +106,7 @@ class ExportProgress(QWidget):
         self._share, self._done = 0.0, False
 
         def run(stop: Event) -> None:
+            give_way()
             try:
                 with closing(export.run(folder)) as shares:
                     for self._share in shares:

@@ -41,7 +41,7 @@ _AROUND_S = 15.0
 class ReplayPage(WatchPage):
     def __init__(self, player: Player, go_home: Callable[[], object]) -> None:
         super().__init__(player, go_home, player.voyage.problems)
-        self.player, self.markers, self.axis = player, Markers(player), TimeAxis(player)
+        self.player, self.markers, self.axis = player, Markers(player), TimeAxis(player, self)
         self.timeline, self.plots = Timeline(self.axis), Plots(self.axis)
         self.transport, self.exports = Transport(player), ExportProgress()
         self.compass, self.as_shown = CompassSlider(player), QCheckBox("As shown (S)")
@@ -155,11 +155,6 @@ class ReplayPage(WatchPage):
         self.export_button.setEnabled(not self.exports.is_running)
         self.timeline.show_markers(self.markers.every())
         self.plots.show_target(self.selected, self.card.title.text() if self.selected else "")
-
-    def select(self, thing: Thing | None) -> None:
-        # The card names it first, for the plots.
-        self.card.show_moment(self.feed.moment(), thing)
-        super().select(thing)
 
     def set_limits(self, cpa_m: float, tcpa_s: float) -> None:
         super().set_limits(cpa_m, tcpa_s)

@@ -7,7 +7,7 @@ import numpy as np
 
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.voyage.footage import Footage
-from chartfusion_gui.workers import Worker
+from chartfusion_gui.workers import Worker, give_way
 
 _HEIGHT_PX = 72
 # The first frames of a replay come first, and so does each one after them.
@@ -27,6 +27,7 @@ class Thumbnails:
     def _fetch(self, stop: Event) -> None:
         footage, (first_s, last_s), cells = self.wanted
         one_eye, cell_s = Footage(footage.clips), (last_s - first_s) / cells
+        give_way()
         stop.wait(_FIRST_REST_S)
         for cell in range(cells):
             time_s = first_s + (cell + 0.5) * cell_s

@@ -17,8 +17,8 @@ class TimeAxis(QObject):
     changed = Signal()
     sought = Signal(float)
 
-    def __init__(self, player: Player) -> None:
-        super().__init__()
+    def __init__(self, player: Player, parent: QObject) -> None:
+        super().__init__(parent)
         self.player = player
         self._zoomed_s: tuple[float, float] | None = None
 
