@@ -240,10 +240,10 @@ def test_a_wrong_camera_password_is_named_but_not_shown(aboard, go_live):
 def test_frames_do_not_queue_behind_a_slow_analysis(aboard, go_live, monkeypatch):
     analyse, sizes, analysed_s = Analyst.analyse, [], []
 
-    def slowly(analyst, frame, situation):
+    def slowly(analyst, frame, *known):
         time.sleep(0.7)
         analysed_s.append(frame.time_s)
-        return analyse(analyst, frame, situation)
+        return analyse(analyst, frame, *known)
 
     monkeypatch.setattr(Analyst, "analyse", slowly)
     session = go_live(cameras=[aboard(JpegCamera()).address])

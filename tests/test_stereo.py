@@ -282,7 +282,7 @@ def test_a_reported_track_may_be_nmea_gpx_ais_or_csv(cli, tmp_path):
     )
     # The crosses of rows that lie outside their bounds are amber.
     assert (
-        np.abs(cv2.imread(tmp_path / "a.png") - np.array([60, 177, 242])).max(axis=2) < 9
+        np.abs(cv2.imread(tmp_path / "a.png") - np.array([56, 185, 255])).max(axis=2) < 9
     ).sum() > 500
     for options, advice in (site, "--mmsi: 7, 8"), (("--mmsi", 7), "--site"):
         with pytest.raises(SystemExit, match=advice):

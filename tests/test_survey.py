@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from helpers import HOME, NOON_S, eventually
 
+from chartfusion_gui.caches import Shelf
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.export.discrepancies import REPORTS_FILE, write_discrepancies
 from chartfusion_gui.export.provenance import Provenance
@@ -319,14 +320,15 @@ def test_the_waterline_passes_behind_a_near_ship():
 
 
 def test_a_long_replay_keeps_few_findings_but_can_resume_from_anywhere():
-    log = FindingsLog()
-    for time_s in np.arange(0, 1000, 0.5):
+    log = FindingsLog(Shelf("voyage"))
+    for time_s in np.arange(0, 1000, 0.5).tolist():
         log.add(Findings(time_s), time_s)
     log.add(Findings(500.0, provisional=True), 500)
-    kept = {log.at(time_s) for time_s in np.arange(0, 1000, 0.5)}
-    assert len(kept) < 300
-    assert all(time_s - log.last_whole(time_s).time_s <= 5 for time_s in range(1000))
-    assert not log.at(500).provisional
+    assert len({log.whole_at(time_s) for time_s in range(1000)}) < 50
+    log.save()
+    again = FindingsLog(Shelf("voyage"))
+    assert all(0 <= time_s - again.resume(time_s).time_s <= 3 for time_s in range(1000))
+    assert not log.resume(500).provisional
 
 
 def test_a_lone_mark_near_the_course_line_does_not_turn_the_alignment_the_wrong_way(model):

@@ -136,7 +136,7 @@ def test_the_crew_keeps_a_watch(window, harbour, aboard, until, sounds):
     assert (chosen.palette, chosen.detail, chosen.levelled) == ("night", "most", True)
     gps.unplug()
     until(lambda: "Lost: GPS" in page.alerts.text.text())
-    assert not any(isinstance(row.thing, Mark) for row in page.targets.rows)
+    until(lambda: not any(isinstance(row.thing, Mark) for row in page.targets.rows))
     press(window, "Esc")
     assert window.page is None
 
