@@ -234,7 +234,10 @@ def test_a_presenter_tells_the_story(window, until, sounds):
     slips_px = [m.xyxy[0] - plotted[m.mark][0] for m in scene.marks if m.seen and plotted[m.mark]]
     assert min(slips_px) > 60
     area = page.picture.picture_area()
-    drag(page.picture, area.center(), area.center() - QPointF(area.width() / 4, 0))
+    held, wanted = (
+        QPointF(area.left() + s * area.width(), 300) for s in (page.picture.wipe.share, 0.25)
+    )
+    drag(page.picture, held, wanted)
     assert page.picture.wipe.share == pytest.approx(0.25, abs=0.01)
 
     for number, seconds, said in [

@@ -109,17 +109,19 @@ def _paint_target(painter: QPainter, target: Target, selected: bool, style: Styl
             painter.setPen(pen)
             painter.drawRoundedRect(rect, 2, 2)
     else:
-        opacity = 1 if selected else min(0.8, 0.2 + rect.height() / 60)
-        painter.setPen(QPen(faded(colour, opacity), 1, Qt.PenStyle.DashLine))
+        plain = selected or not target.spread_px
+        opacity = 1 if plain else min(0.8, 0.2 + rect.height() / 60)
+        painter.setPen(QPen(faded(colour, opacity), 1.6 if plain else 1, Qt.PenStyle.DashLine))
         painter.drawRect(rect.adjusted(-target.spread_px, 0, target.spread_px, 0))
 
 
 def _paint_corners(painter: QPainter, box: QRectF, colour: QColor) -> None:
-    arm_px = min(9.0, box.width() / 3, box.height() / 3)
+    side_px = min(box.width(), box.height())
+    arm_px = min(side_px / 3, max(9.0, side_px / 6))
     lines = []
     for x, dx in (box.left(), arm_px), (box.right(), -arm_px):
         for y, dy in (box.top(), arm_px), (box.bottom(), -arm_px):
             lines += [QLineF(x, y, x + dx, y), QLineF(x, y, x, y + dy)]
-    for pen in QPen(SHADOW, 3.2), QPen(colour, 1.5):
+    for pen in QPen(SHADOW, 3.6), QPen(colour, 1.9):
         painter.setPen(pen)
         painter.drawLines(lines)

@@ -1,5 +1,6 @@
 """A whole picture, for the screen and for files alike: the frame, its overlay and its notices."""
 
+import math
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -15,12 +16,14 @@ from chartfusion_gui.drawing.shapes import paint_tag, tag_box
 from chartfusion_gui.drawing.style import Style
 from chartfusion_gui.drawing.symbols import Thing
 from chartfusion_gui.geometry import boxes
+from chartfusion_gui.scene.own_ship import OwnShip
 from chartfusion_gui.scene.scene import Scene
 from chartfusion_gui.sensors.video_frames import Frame
 
 WIPE_HANDLE_PX = 20.0
 
 _USUAL_WIDTH_PX = 1150.0
+_SWEEP_S = 7.0
 _MARGIN_PX = 10.0
 _INSET_PX = (240.0, 150.0)
 # A thing taller than this on the screen needs no magnifying.
@@ -33,6 +36,11 @@ class Wipe:
 
     by_compass: Scene
     share: float
+
+
+def swept_share(time_s: float) -> float:
+    """For a wipe that nobody holds. It swings, so that each mark is shown both ways."""
+    return 0.42 + 0.3 * math.sin(2 * math.pi * time_s / _SWEEP_S)
 
 
 def paint_picture(
@@ -72,6 +80,8 @@ def paint_picture(
         for box in reserved:
             painter.setClipRegion(painter.clipRegion().subtracted(box.toAlignedRect()))
         if wipe:
+            # The course line would pass for a second wipe.
+            scene = replace(scene, own=replace(scene.own, course_deg=None))
             reserved += _paint_wipe(painter, framing, wipe, style, reserved)
         painted = paint_overlay(painter, scene, framing, style, selected, reserved)
     painter.restore()
@@ -134,7 +144,7 @@ def _paint_wipe(
 
     # As a plotter shows them: each mark at one point, with no doubt.
     marks = tuple(replace(shown, spread_px=0.0) for shown in wipe.by_compass.marks)
-    plotted = replace(wipe.by_compass, marks=marks, ais=())
+    plotted = replace(wipe.by_compass, marks=marks, ais=(), own=OwnShip())
     amber = replace(style, palette=replace(palette, text=palette.caution))
     painter.save()
     painter.setClipRect(left, Qt.ClipOperation.IntersectClip)

@@ -149,7 +149,7 @@ def write_report(
         ["From", "For", "Alert"],
         (
             [
-                *(when(e.start_s), phrases.duration(e.end_s - e.start_s)),
+                *(when(e.start_s), phrases.duration(e.end_s - e.start_s).replace(" ", "\u00a0")),
                 units.reworded(e.alert.text, e.alert.distance_m),
             ]
             for e in account.events.episodes

@@ -71,7 +71,7 @@ def write_story(out: Path, plan: simulator.Plan = PLAN) -> None:
     """`out` must be an existing folder."""
     rng = np.random.default_rng(_SEED)
     passage = invented_passage(SECONDS, rng, spacings_m=(140, 160))
-    charted, dragged = (_yellow_buoy(passage, *place_m) for place_m in ((160, 68), (165, -44)))
+    charted, dragged = (_yellow_buoy(passage, *place_m) for place_m in ((160, 68), (155, -59)))
     aids = simulator.aid_bodies(_with_mark(passage, dragged), plan, rng)
     boats = [
         _boat(passage, "motor boat", 66, 64, 85, 2.8, rng),

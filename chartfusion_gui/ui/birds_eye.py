@@ -170,25 +170,29 @@ class BirdsEye(QWidget):
         captions = [f"Chart of {chart.date}" if chart.date else "Chart undated"]
         captions = [self._failure] if self._failure else captions if chart.sources else ["No chart"]
         with QPainter(self) as painter:
-            painter.fillRect(room, colours.water)
             self.places = {}
-            if self.plan and view and eye:
-                ring_m, sheet = units.round_below_m(0.6 * self._range_m), self._sheet
-                if sheet and (eye is _NOWHERE or sheet.palette is not colours):
-                    sheet = None
-                tools = [QRectF(tool.geometry()) for tool in self._tools if tool.isVisible()]
-                space = Space(room.adjusted(0, 0, 0, -_CAPTION_PX), tools)
-                self.places = paint_plan(
-                    painter, view, self.plan, eye, sheet, ring_m, self._selected, colours, space
-                )
-                self._paint_ruler(painter, view, colours)
-                up = "North up" if self._up_deg() is None else "Head up"
-                captions[:0] = [
-                    "Bow up" if eye is _NOWHERE and not self.plan.scene.view else up,
-                    f"rings {units.distance(ring_m)}",
-                    f"vectors {phrases.duration(vector_s(view))}",
-                ]
-            if not (self.plan and self.plan.scene.eye):
+            if not (self.plan and view and eye):
+                painter.fillRect(room, palette().panel)
+                painter.setPen(palette().muted)
+                painter.drawText(room, Qt.AlignmentFlag.AlignCenter, "No position")
+                return
+            painter.fillRect(room, colours.water)
+            ring_m, sheet = units.round_below_m(0.6 * self._range_m), self._sheet
+            if sheet and (eye is _NOWHERE or sheet.palette is not colours):
+                sheet = None
+            tools = [QRectF(tool.geometry()) for tool in self._tools if tool.isVisible()]
+            space = Space(room.adjusted(0, 0, 0, -_CAPTION_PX), tools)
+            self.places = paint_plan(
+                painter, view, self.plan, eye, sheet, ring_m, self._selected, colours, space
+            )
+            self._paint_ruler(painter, view, colours)
+            up = "North up" if self._up_deg() is None else "Head up"
+            captions[:0] = [
+                "Bow up" if eye is _NOWHERE and not self.plan.scene.view else up,
+                f"rings {units.distance(ring_m)}",
+                f"vectors {phrases.duration(vector_s(view))}",
+            ]
+            if self.plan.scene.eye is None:
                 captions[-1] = "No position"
             strip = QRectF(0, room.bottom() - _CAPTION_PX, room.width(), _CAPTION_PX)
             painter.fillRect(strip, faded(colours.background, 0.75))

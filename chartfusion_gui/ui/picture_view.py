@@ -27,7 +27,7 @@ class PictureView(QWidget):
         self.wipe: Wipe | None = None
         self.magnified = 1.0
         self.meter, self.overlay = Meter(), Painted()
-        self._wiping = False
+        self.wipe_was_moved = self._wiping = False
         self.setMinimumSize(480, 270)
         self.setAccessibleName("Picture")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -38,6 +38,7 @@ class PictureView(QWidget):
 
     def move_wipe(self, share: float) -> None:
         if self.wipe:
+            self.wipe_was_moved = True
             self.wipe = replace(self.wipe, share=min(max(share, 0), 1))
             self.update()
 

@@ -57,11 +57,13 @@ def rows_of(scene: Scene, units: Units) -> list[Row]:
     for c in contacts(scene):
         speed = None if c.speed_mps is None else units.speed(c.speed_mps)
         detail = c.headline(units) or speed
+        source = c.source
         if c.approach and detail == units.cpa(c.approach):
+            source = c.ranged_by
             detail += f" {units.doubt(c.approach.cpa_sigma_m)}"
         # A camera's bearing is relative while there is no heading.
         north = "R" if scene.view is None and isinstance(c.thing, TrackId) else "T"
-        rows.append(Row(c.thing, c.name, c.place, c.source, detail, c.alarming, north))
+        rows.append(Row(c.thing, c.name, c.place, source, detail, c.alarming, north))
     return sorted(rows, key=lambda row: row.place.range_m if row.place else math.inf)
 
 

@@ -63,9 +63,12 @@ def make_sheet(chart: Chart, palette: Palette, view: Viewport, density: float = 
     for shallow, rings in zip(shallows, _rings([s.area for s in shallows], viewport), strict=True):
         tint = palette.shallows[bisect_right(DEPTH_BANDS_M, shallow.least_m)]
         cv2.fillPoly(bgra, rings, _bgra(tint), cv2.LINE_AA, _SUBPIXEL_BITS)
-    for rings in _rings(chart.land_within(viewport.bounds), viewport):
-        cv2.fillPoly(bgra, rings, _bgra(palette.land), cv2.LINE_8, _SUBPIXEL_BITS)
-        cv2.polylines(bgra, rings, True, _bgra(palette.coast), 1, cv2.LINE_AA, _SUBPIXEL_BITS)
+    land = list(_rings(chart.land_within(viewport.bounds), viewport))
+    # Coasts first, so that land covers the seams between one cell's and the next's.
+    for rings in land:
+        cv2.polylines(bgra, rings, True, _bgra(palette.coast), 2, cv2.LINE_AA, _SUBPIXEL_BITS)
+    for rings in land:
+        cv2.fillPoly(bgra, rings, _bgra(palette.land), cv2.LINE_AA, _SUBPIXEL_BITS)
 
     features: list[Mark | Landmark] = [*chart.marks, *chart.landmarks]
     lat_lon = np.concatenate([chart.mark_index.lat_lon, chart.landmark_index.lat_lon])

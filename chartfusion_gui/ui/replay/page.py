@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox
 
 from chartfusion_gui.drawing.palette import DAY
-from chartfusion_gui.drawing.picture import Wipe
+from chartfusion_gui.drawing.picture import Wipe, swept_share
 from chartfusion_gui.drawing.symbols import Thing
 from chartfusion_gui.errors import UserError, explain
 from chartfusion_gui.export.exporting import Export
@@ -133,6 +133,7 @@ class ReplayPage(WatchPage):
         self.compare_button.setChecked(wanted)
         self.compass.setVisible(wanted)
         if not wanted:
+            self.picture.wipe_was_moved = False
             self.player.clear_compass_error()
         self.refresh(everything=True)
 
@@ -141,7 +142,10 @@ class ReplayPage(WatchPage):
         self.picture.wipe = None
         if self.compare_button.isChecked():
             by_compass = compose(self.player.situation, scene.time_s, scene.size_px)
-            self.picture.wipe = Wipe(by_compass, before.share if before else 0.5)
+            share = before.share if before else 0.5
+            if self.presenting.bar and not self.picture.wipe_was_moved:
+                share = swept_share(scene.time_s)
+            self.picture.wipe = Wipe(by_compass, share)
         super().show_picture(moment)
 
     def refresh_controls(self) -> None:
