@@ -15,7 +15,7 @@ from chartfusion_gui.errors import UserError, explain
 _JOIN_S = 5.0
 _FIRST_REST_S, _LONGEST_REST_S = 0.5, 15.0
 _TOLD_FOR_S = 20.0
-_NICENESS = 8
+_NICENESS = 2
 
 
 def give_way() -> None:

@@ -15,7 +15,7 @@ from chartfusion_gui.voyage.filming import filming
 from chartfusion_gui.voyage.opening import open_voyage
 from chartfusion_gui.written_times import time_in_name, time_on_clock
 
-RIG = RigOptions(baseline_m=2, fov_deg=60)
+RIG = RigOptions(baseline_m=2, fov=60)
 TEN_S = datetime(2025, 4, 28, 10, 13, 7, tzinfo=UTC).timestamp()
 
 
@@ -83,7 +83,7 @@ def test_folders_pair_within_the_tolerance_and_show_their_gaps(cli, tmp_path):
     voyage = RIG.open([tmp_path / "right", tmp_path / "left"], None)
     assert skews_s(voyage) == [0.4] * 5 + [None] * 10 + [0.4] * 5
     assert skews_s(voyage, TEN_S + 36) == [0.4, 0.4]
-    assert not any(skews_s(RigOptions(2, 60, tolerance_s=0.3).open([tmp_path], None)))
+    assert not any(skews_s(RigOptions(2, 60, tolerance=0.3).open([tmp_path], None)))
     found = json.loads(cli("inspect", tmp_path, "--json"))
     assert (found["frames"], found["pairs"], found["unpaired"]) == (20, 10, 10)
     assert found["gaps"] == [{"from_s": 8, "to_s": 30}]
@@ -140,7 +140,7 @@ def test_two_videos_and_one_side_by_side(tmp_path):
     voyage = RIG.open([right, left], None)
     assert (skews_s(voyage), voyage.cameras[0].footage.clips[0].path) == ([0] * 10, left)
     assert "taken to start together" in voyage.problems[0]
-    assert skews_s(RigOptions(2, 60, right_delay_s=0.03).open([left, right], None)) == [0.03] * 10
+    assert skews_s(RigOptions(2, 60, right_delay=0.03).open([left, right], None)) == [0.03] * 10
     assert "--baseline-m" in open_voyage([left, right]).problems[0]
 
     with filming(both := tmp_path / "both.mp4", (256, 96), 10, 18) as film:

@@ -12,6 +12,7 @@ from chartfusion_gui.cli import (
     voyage_commands,
     window_commands,
 )
+from chartfusion_gui.cli.rig_options import with_rig_options
 from chartfusion_gui.errors import UserError, explain
 
 app = typer.Typer(
@@ -22,9 +23,9 @@ app = typer.Typer(
 )
 app.callback(invoke_without_command=True)(window_commands.start)
 app.command()(window_commands.demo)
-app.command("open")(window_commands.open_files)
-app.command()(window_commands.live)
-app.command()(voyage_commands.process)
+app.command("open")(with_rig_options(window_commands.open_files))
+app.command()(with_rig_options(window_commands.live))
+app.command()(with_rig_options(voyage_commands.process))
 app.command()(voyage_commands.inspect)
 app.command()(voyage_commands.simulate)
 app.command()(model_commands.detect)

@@ -1,6 +1,7 @@
 """Options that describe a camera, a stereo rig or a site on shore."""
 
-from collections.abc import Iterable, Sequence
+import inspect
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -50,21 +51,21 @@ Ranging = Annotated[RangeMethod | None, typer.Option(help="sift is the stereo pa
 
 @dataclass(frozen=True)
 class RigOptions:
-    baseline_m: float | None = None
-    fov_deg: float | None = None
-    height_m: float | None = None
-    site: str | None = None
-    right_delay_s: float | None = None
-    tolerance_s: float | None = None
-    background_m: float | None = None
-    ranging: RangeMethod | None = None
+    baseline_m: Baseline = None
+    fov: FieldOfView = None
+    height_m: Height = None
+    site: SiteText = None
+    right_delay: RightDelay = None
+    tolerance: Tolerance = None
+    background_m: Background = None
+    ranging: Ranging = None
 
     def open(self, paths: Sequence[Path], profile_name: str | None) -> "Voyage":
         from chartfusion_gui.settings.profiles import Profile, load_profile
         from chartfusion_gui.voyage.file_kinds import Kind, kind_of
         from chartfusion_gui.voyage.opening import open_voyage
 
-        described = self.baseline_m or self.fov_deg or self.height_m or self.site
+        described = self.baseline_m or self.fov or self.height_m or self.site
         if described and any(kind_of(path) is Kind.VOYAGE for path in paths):
             raise UserError("A voyage describes its own cameras. Change them in its voyage.json.")
         profile = load_profile(profile_name) if profile_name else Profile()
@@ -77,9 +78,7 @@ class RigOptions:
         from chartfusion_gui.settings.boat import Rig
         from chartfusion_gui.stereo.calibration_files import read_calibrations
 
-        if not profile.cameras and (
-            calibrations or self.baseline_m or self.fov_deg or self.height_m
-        ):
+        if not profile.cameras and (calibrations or self.baseline_m or self.fov or self.height_m):
             raise UserError("Give --camera too.")
         profile = self._applied_to(profile)
         if profile.cameras:
@@ -107,10 +106,10 @@ class RigOptions:
 
         first, *others = profile.cameras or [CameraSetup(address="", mount=Mount())]
         changes: dict[str, object] = _given(height_m=self.height_m)
-        if self.fov_deg:
-            changes |= {"field_of_view_deg": self.fov_deg, "lens_known": True}
+        if self.fov:
+            changes |= {"field_of_view_deg": self.fov, "lens_known": True}
         if self.baseline_m:
-            if not (self.fov_deg or first.mount.lens_known):
+            if not (self.fov or first.mount.lens_known):
                 raise UserError("--baseline-m needs --fov too, since every range depends on it.")
             changes["rig"] = Rig.live(self.baseline_m, 1 if others else None)
         first = first.model_copy(update={"mount": first.mount.model_copy(update=changes)})
@@ -122,11 +121,32 @@ class RigOptions:
     def _tuning(self) -> dict[str, object]:
         """Changes to a rig, wherever it came from."""
         return _given(
-            right_delay_s=self.right_delay_s,
-            tolerance_s=self.tolerance_s,
+            right_delay_s=self.right_delay,
+            tolerance_s=self.tolerance,
             background_m=self.background_m,
             method=self.ranging and self.ranging.value,
         )
+
+
+NO_RIG = RigOptions()
+
+
+def with_rig_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows the command's `rig` to typer as an option for each of its fields."""
+    options, signature = inspect.signature(RigOptions).parameters, inspect.signature(command)
+
+    def run(**given: Any) -> None:
+        command(rig=RigOptions(**{name: given.pop(name) for name in options}), **given)
+
+    parameters = [
+        shown
+        for name, parameter in signature.parameters.items()
+        for shown in (options.values() if name == "rig" else [parameter])
+    ]
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return run
 
 
 def _given(**values: object) -> dict[str, object]:

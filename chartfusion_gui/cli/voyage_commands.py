@@ -18,16 +18,9 @@ from chartfusion_gui.cli.options import (
     warn,
 )
 from chartfusion_gui.cli.rig_options import (
-    Background,
-    Baseline,
+    NO_RIG,
     Dino,
-    FieldOfView,
-    Height,
-    Ranging,
-    RightDelay,
     RigOptions,
-    SiteText,
-    Tolerance,
     VesselPictures,
 )
 from chartfusion_gui.errors import FileError, UserError, blaming
@@ -62,14 +55,7 @@ def process(
     profile: ProfileName = None,
     camera: Annotated[int, typer.Option(min=1, help="Which of the voyage's cameras.")] = 1,
     method: Method = "fusion",
-    baseline_m: Baseline = None,
-    fov: FieldOfView = None,
-    height_m: Height = None,
-    site: SiteText = None,
-    right_delay: RightDelay = None,
-    tolerance: Tolerance = None,
-    background_m: Background = None,
-    ranging: Ranging = None,
+    rig: RigOptions = NO_RIG,
     vessel: VesselPictures = None,
     dino: Dino = None,
     overwrite: Overwrite = False,
@@ -88,7 +74,6 @@ def process(
     from chartfusion_gui.pipeline.stepping import scenes
     from chartfusion_gui.progress import with_progress
 
-    rig = RigOptions(baseline_m, fov, height_m, site, right_delay, tolerance, background_m, ranging)
     voyage = rig.open(paths, profile).with_offset(offset)
     model = load_method(method)
     if camera > max(len(voyage.cameras), 1):

@@ -8,16 +8,9 @@ import typer
 from chartfusion_gui import bundled
 from chartfusion_gui.cli.options import Inputs, Method, Offset, Overwrite, ProfileName, warn
 from chartfusion_gui.cli.rig_options import (
-    Background,
-    Baseline,
+    NO_RIG,
     Dino,
-    FieldOfView,
-    Height,
-    Ranging,
-    RightDelay,
     RigOptions,
-    SiteText,
-    Tolerance,
     VesselPictures,
 )
 from chartfusion_gui.errors import UserError
@@ -62,14 +55,7 @@ def open_files(
     offset: Offset = 0.0,
     profile: ProfileName = None,
     method: Method = "fusion",
-    baseline_m: Baseline = None,
-    fov: FieldOfView = None,
-    height_m: Height = None,
-    site: SiteText = None,
-    right_delay: RightDelay = None,
-    tolerance: Tolerance = None,
-    background_m: Background = None,
-    ranging: Ranging = None,
+    rig: RigOptions = NO_RIG,
     vessel: VesselPictures = None,
     dino: Dino = None,
     overwrite: Overwrite = False,
@@ -81,7 +67,6 @@ def open_files(
 
     if screenshot:
         new_file(screenshot, overwrite)
-    rig = RigOptions(baseline_m, fov, height_m, site, right_delay, tolerance, background_m, ranging)
     voyage = rig.open(paths, profile).with_offset(offset)
     warn(voyage.problems)
     interest = Interest.pictured_in(vessel) if vessel else None
@@ -112,14 +97,7 @@ def live(
     ] = None,
     profile: ProfileName = None,
     method: Method = "fusion",
-    baseline_m: Baseline = None,
-    fov: FieldOfView = None,
-    height_m: Height = None,
-    site: SiteText = None,
-    right_delay: RightDelay = None,
-    tolerance: Tolerance = None,
-    background_m: Background = None,
-    ranging: Ranging = None,
+    rig: RigOptions = NO_RIG,
     vessel: VesselPictures = None,
     dino: Dino = None,
 ) -> None:
@@ -143,7 +121,6 @@ def live(
         raise UserError("Give --camera or --nmea, or run `chartfusion` and choose Set up a boat.")
     for address in camera or []:
         check_address(address)
-    rig = RigOptions(baseline_m, fov, height_m, site, right_delay, tolerance, background_m, ranging)
     chosen = (saved or Profile()).overridden(camera or [], nmea or [], chart or [])
     chosen = rig.for_live(chosen, calibration or [])
     marks, model = read_charts(chosen.charts), load_method(method)

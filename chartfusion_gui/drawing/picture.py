@@ -26,8 +26,8 @@ _USUAL_WIDTH_PX = 1150.0
 _SWEEP_S = 7.0
 _MARGIN_PX = 10.0
 _INSET_PX = (240.0, 150.0)
-# A thing taller than this on the screen needs no magnifying.
-_INSET_BELOW_PX = 70.0
+# A thing wider or taller than this on the screen would not be magnified.
+_INSET_BELOW_PX = (120.0, 70.0)
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,10 @@ def _paint_inset(
     painter: QPainter, framing: Framing, scene: Scene, frame: Frame, selected: Thing, style: Style
 ) -> list[QRectF]:
     xyxy = box_of(selected, scene)
-    if xyxy is None or boxes.sizes(xyxy)[1] * framing.scale > _INSET_BELOW_PX * style.magnified:
+    if (
+        xyxy is None
+        or (boxes.sizes(xyxy) * framing.scale / style.magnified > _INSET_BELOW_PX).any()
+    ):
         return []
     inset = QRectF(0, 0, *(round(side_px * style.magnified) for side_px in _INSET_PX))
     inset.moveBottomRight(framing.area.bottomRight() - QPointF(_MARGIN_PX, _MARGIN_PX))
@@ -120,7 +123,8 @@ def _paint_inset(
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(inset, 3, 3)
     unseen = any(shown.mark == selected and not shown.seen for shown in scene.marks)
-    text = f"{phrases.short_name(selected)}{', not seen' * unseen}  ×{zoom / framing.scale:.1f}"
+    name = next((v.name for v in scene.vessels if v.key == selected), phrases.name(selected))
+    text = f"{phrases.shortened(name)}{', not seen' * unseen}  ×{zoom / framing.scale:.1f}"
     tag = tag_box(text, 11).translated(inset.topLeft() + QPointF(5, 5))
     paint_tag(painter, tag, text, style.palette.text, style.palette, 11)
     return [inset.adjusted(-1, -1, 1, 1)]

@@ -12,6 +12,7 @@ from scipy.special import logsumexp
 from chartfusion_gui.chart.chart import Nearby
 from chartfusion_gui.fusion.belief import NEARNESS_M, Belief, conditioned, polar_effects, states_of
 from chartfusion_gui.fusion.queries import colour_odds, colours_of
+from chartfusion_gui.fusion.tokens import SIZE_SIGMA
 from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry.frames import Array, wrap_deg
 from chartfusion_gui.geometry.geodesy import east_north_m, polar
@@ -142,7 +143,7 @@ def berths(tracks: Tracks, nearby: Nearby[Mark], held_m: Array) -> Berths:
     tall_m = np.radians(things.height_deg[rows]) * range_m
     size_gap = np.log(tall_m[:, None] / [typical_height_m(mark) for mark in nearby.features])
     looks = colour_odds(colours_of(nearby.features), things.colours[rows]) - np.log1p(
-        (size_gap / 0.6) ** 2
+        (size_gap / SIZE_SIGMA) ** 2
     )
 
     seen_m = east_north_m(range_m, bearing_deg)

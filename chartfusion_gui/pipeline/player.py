@@ -3,57 +3,48 @@ surveys whatever the playhead has passed over.
 """
 
 import math
-import time
-from bisect import bisect_right
-from collections import deque
 from dataclasses import replace
-from itertools import islice
-from operator import attrgetter
-from threading import Condition, Event
+from threading import Event
 
 from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.pipeline.composing import DRAWN_SIZE_PX, compose
 from chartfusion_gui.pipeline.feed import Moment
 from chartfusion_gui.pipeline.meters import Meters
 from chartfusion_gui.pipeline.playhead import Playhead
-from chartfusion_gui.pipeline.replay_analysis import SAME_TIME_S, Decoded, ReplayAnalysis
+from chartfusion_gui.pipeline.read_ahead import LEAD_S, ReadAhead
+from chartfusion_gui.pipeline.replay_analysis import SAME_TIME_S, ReplayAnalysis
 from chartfusion_gui.pipeline.situation import Situation
 from chartfusion_gui.scene.own_ship import Health, OwnShip
 from chartfusion_gui.scene.scene import Alert, Scene
-from chartfusion_gui.sensors.series import LOST_AFTER_S
 from chartfusion_gui.voyage.shown import ShownLog
 from chartfusion_gui.voyage.voyage import Voyage
 from chartfusion_gui.workers import Worker, give_way
 
-# Enough to play on through a survey. Only the first few are made ready to paint.
-_FRAMES_AHEAD, _READY_AHEAD = 9, 1
 _DRAWN_FRAMES_A_SECOND = 30
-# Decoding starts this early, to meet the last frame before the playhead that is analysed.
-_LEAD_S = 0.15
-_LATE_S = 0.15
-_LATE_SURVEYS_KEPT_S = 1.5
 # While playing, only a gap this short is made up. A longer one would cost frames.
 _MADE_UP_PLAYING_S = 10.0
-_JUMPS_WHEN_BEHIND_S = 1.5
-_TIME = attrgetter("time_s")
 
 
 class Player:
     def __init__(self, voyage: Voyage, model: FusionModel) -> None:
         self.voyage, self.model, self.meters, self.camera = voyage, model, Meters(), 0
-        self.analysis = ReplayAnalysis(voyage, 0, model, self.meters) if voyage.cameras else None
+        analysis = ReplayAnalysis(voyage, 0, model, self.meters) if voyage.cameras else None
+        self._ahead = ReadAhead(Playhead(voyage.span_s, voyage.span_s[0]), analysis, self.meters)
+        self._changed = self._ahead.changed
         self.surveys_ahead = False
         self._by_log = Situation.of(voyage)
-        self._playhead = Playhead(voyage.span_s, voyage.span_s[0])
-        self._changed = Condition()
-        self._seeks = 0
         self._shown: ShownLog | None = None
-        self._decoded: deque[Decoded] = deque()
-        self._decoded_all = False
-        self._waiting: list[Decoded] = []
         self._last: tuple[object, Moment] | None = None
-        jobs = {"Decoding": self._decode, "Matching": self._analyse, "Surveying": self._catch_up}
+        jobs = {
+            "Decoding": self._ahead.decode,
+            "Matching": self._analyse,
+            "Surveying": self._catch_up,
+        }
         self._workers = [Worker(*job, restarts=True) for job in jobs.items() if voyage.cameras]
+
+    @property
+    def analysis(self) -> ReplayAnalysis | None:
+        return self._ahead.analysis
 
     @property
     def situation(self) -> Situation:
@@ -65,65 +56,62 @@ class Player:
 
     @property
     def span_s(self) -> tuple[float, float]:
-        return self._playhead.span_s
+        return self._ahead.playhead.span_s
 
     @property
     def position_s(self) -> float:
-        return self._playhead.position_s
+        return self._ahead.playhead.position_s
 
     @property
     def playing(self) -> bool:
-        return self._playhead.playing
+        return self._ahead.playhead.playing
 
     @property
     def speed(self) -> float:
-        return self._playhead.speed
+        return self._ahead.playhead.speed
 
     @property
     def settled(self) -> bool:
         """Whether `moment` now gives this position's final result."""
         with self._changed:
             return any(worker.failure for worker in self._workers) or (
-                self._decoded_to_playhead() and not self._jobs_due() and not self._is_behind()
+                self._ahead.reached_playhead()
+                and not self._ahead.jobs_due()
+                and not self._is_behind()
             )
 
     def play(self) -> None:
         with self._changed:
             if self.position_s >= self.span_s[1]:
                 self.seek(self.span_s[0])
-            self._playhead = self._playhead.going(True, self.speed)
+            self._ahead.playhead = self._ahead.playhead.going(True, self.speed)
 
     def set_speed(self, speed: float) -> None:
-        self._playhead = self._playhead.going(self.playing, speed)
+        self._ahead.playhead = self._ahead.playhead.going(self.playing, speed)
 
     def pause(self) -> None:
         with self._changed:
-            self._playhead = self._playhead.going(False, self.speed)
+            self._ahead.playhead = self._ahead.playhead.going(False, self.speed)
             # Goes back for any analyses that were skipped to keep up.
             self.seek(self.position_s)
 
     def seek(self, time_s: float) -> None:
         with self._changed:
-            self._playhead = self._playhead.at(time_s)
-            self._seeks += 1
-            self._decoded.clear()
-            self._waiting.clear()
-            self._decoded_all = False
-            self._changed.notify_all()
+            self._ahead.seek(time_s)
 
     def step(self, forwards: bool) -> None:
         """By a frame or, where there is no video, a second."""
         with self._changed:
             if self.playing:
                 self.pause()
-            elif not self._decoded_to_playhead():
+            elif not self._ahead.reached_playhead():
                 return
-            elif (now := self._at_playhead()) is None:
+            elif (now := self._ahead.at_playhead()) is None:
                 self.seek(self.position_s + (1 if forwards else -1))
             elif not forwards:
                 self.seek(now.previous_s or now.time_s - 2 * SAME_TIME_S)
-            elif len(self._decoded) > 1:
-                self._playhead = self._playhead.at(self._decoded[1].time_s)
+            elif len(self._ahead.decoded) > 1:
+                self._ahead.playhead = self._ahead.playhead.at(self._ahead.decoded[1].time_s)
                 self._changed.notify_all()
 
     def survey_ahead(self, wanted: bool) -> None:
@@ -146,7 +134,7 @@ class Player:
     def add_compass_error(self, added_deg: float) -> None:
         """From the first frame that has not yet been decoded."""
         with self._changed:
-            from_s = max([self.position_s, *(decoded.time_s for decoded in self._decoded)])
+            from_s = max([self.position_s, *(decoded.time_s for decoded in self._ahead.decoded)])
             if self.analysis:
                 self.surveys_ahead = False
                 self.analysis.add_compass_error(from_s, added_deg)
@@ -165,7 +153,11 @@ class Player:
         with self._changed:
             if self.playing and self.position_s >= self.span_s[1]:
                 self.pause()
-            now, caught_up, known = self._at_playhead(), self._decoded_to_playhead(), self.analysis
+            now, caught_up, known = (
+                self._ahead.at_playhead(),
+                self._ahead.reached_playhead(),
+                self.analysis,
+            )
             failures = tuple(
                 Alert(w.name, failure) for w in self._workers if (failure := w.failure)
             )
@@ -216,34 +208,10 @@ class Player:
 
     def _drawn_time_s(self) -> float:
         position_s = self.position_s
-        step_s = (position_s - self._playhead.anchor_s) % (self.speed / _DRAWN_FRAMES_A_SECOND)
-        return round(position_s - step_s, 3)
-
-    def _due_s(self) -> float:
-        return self.position_s + SAME_TIME_S
-
-    def _at_playhead(self) -> Decoded | None:
-        due_s, decoded, passed = self._due_s(), self._decoded, 0
-        while len(decoded) > 1 and decoded[1].time_s <= due_s:
-            decoded.popleft()
-            passed += 1
-        if passed:
-            self.meters.drawing.dropped += (passed - 1) * (self.speed <= 1)
-            self._changed.notify_all()
-        if not decoded or decoded[0].time_s > due_s:
-            return None
-        in_gap = self._decoded_to_playhead() and due_s - decoded[0].time_s > LOST_AFTER_S
-        return None if in_gap else decoded[0]
-
-    def _decoded_to_playhead(self) -> bool:
-        return (
-            not self.analysis
-            or self._decoded_all
-            or (bool(self._decoded) and self._decoded[-1].time_s > self._due_s())
+        step_s = (position_s - self._ahead.playhead.anchor_s) % (
+            self.speed / _DRAWN_FRAMES_A_SECOND
         )
-
-    def _jobs_due(self) -> int:
-        return bisect_right(self._waiting, self._due_s(), key=_TIME)
+        return round(position_s - step_s, 3)
 
     def _use(self, voyage: Voyage, camera: int) -> None:
         with self._changed:
@@ -251,110 +219,36 @@ class Player:
             self.camera, self.voyage, self._by_log = camera, voyage, Situation.of(voyage, camera)
             if self.analysis:
                 self.analysis.log.save()
-                self.analysis = ReplayAnalysis(voyage, camera, self.model, self.meters)
-            self._playhead = replace(self._playhead, span_s=voyage.span_s)
+                self._ahead.analysis = ReplayAnalysis(voyage, camera, self.model, self.meters)
+            self._ahead.playhead = replace(self._ahead.playhead, span_s=voyage.span_s)
             self.seek(position_s)
-
-    def _decode(self, stop: Event) -> None:
-        jumping = False
-        while not stop.is_set():
-            jumping = self._decode_on(stop, jumping)
-
-    def _decode_on(self, stop: Event, jumping: bool) -> bool:
-        """Until a seek. Returns whether it gave up because the playhead is too far ahead. It then
-        jumps to the nearest key frame, and shows that although it is late.
-        """
-
-        def superseded() -> bool:
-            return stop.is_set() or seeks != self._seeks
-
-        with self._changed:
-            seeks, known, from_s = self._seeks, self.analysis, self._due_s()
-            shown_s = self._decoded[-1].time_s if self._decoded else -math.inf
-        assert known
-        held: list[Decoded] = []
-        previous_s, started_s = None, time.monotonic()
-        for frame in known.footage.frames(from_s - _LEAD_S):
-            decoded, previous_s = Decoded(frame, previous_s), frame.time_s
-            if superseded():
-                return False
-            if frame.time_s <= shown_s:
-                continue
-            if frame.time_s <= from_s and not jumping:
-                analysed = known.slots.analyses(frame.time_s, decoded.previous_s)
-                held = [decoded] if analysed else [*held[:1], decoded]
-                continue
-            for shown in held[-1:] or [decoded] * jumping:
-                shown.frame.pixels()
-            if not self._offer([*held, decoded], known, seeks):
-                return False
-            held, behind_s = [], self.position_s - frame.time_s
-            if behind_s > _JUMPS_WHEN_BEHIND_S and (jumping or time.monotonic() - started_s > 0.5):
-                return True
-            with self._changed:
-                self._changed.wait_for(lambda: superseded() or len(self._decoded) <= _FRAMES_AHEAD)
-                soon = list(islice(self._decoded, _READY_AHEAD + 1))
-            for shown in soon:
-                if self.position_s - shown.time_s < _LATE_S * self.speed:
-                    shown.frame.pixels()
-        with self._changed:
-            self._decoded_all = self._offer(held, known, seeks)
-            self._changed.wait_for(superseded)
-        return False
-
-    def _offer(self, frames: list[Decoded], known: ReplayAnalysis, seeks: int) -> bool:
-        with self._changed:
-            if seeks != self._seeks:
-                return False
-            for decoded in frames:
-                if decoded.time_s <= self._due_s():
-                    self.meters.drawing.dropped += len(self._decoded) > 1
-                    self._decoded.clear()
-                self._decoded.append(decoded)
-                if known.slots.analyses(decoded.time_s, decoded.previous_s):
-                    self._waiting.append(decoded)
-            self._drop_late_jobs(known)
-            self._changed.notify_all()
-            return True
-
-    def _drop_late_jobs(self, known: ReplayAnalysis) -> None:
-        """Of the frames that are due, only the newest matters, and the latest for the survey."""
-        late = self._waiting[: max(self._jobs_due() - 1, 0)]
-        kept = [
-            job
-            for job in late
-            if known.slots.surveys(job.time_s, job.previous_s)
-            and job.time_s >= self.position_s - _LATE_SURVEYS_KEPT_S
-        ]
-        self.meters.looking.dropped += len(late) - len(kept)
-        self._waiting[: len(late)] = kept
 
     def _analyse(self, stop: Event) -> None:
         give_way()
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: stop.is_set() or self._waiting)
+                self._changed.wait_for(lambda: stop.is_set() or self._ahead.waiting)
                 if stop.is_set() or (known := self.analysis) is None:
                     return
-                self._drop_late_jobs(known)
-                job = self._waiting[0]
+                self._ahead.drop_late_jobs(known)
+                job = self._ahead.waiting[0]
             try:
                 known.take(job, self.position_s)
             finally:
                 with self._changed:
-                    if job in self._waiting:
-                        self._waiting.remove(job)
+                    if job in self._ahead.waiting:
+                        self._ahead.waiting.remove(job)
                     self._changed.notify_all()
 
     def _is_behind(self) -> bool:
-        now = self._at_playhead()
+        now = self._ahead.at_playhead()
         return bool(now and self.analysis and not self.analysis.is_final(now.time_s))
 
     def _may_catch_up(self) -> bool:
         if not (self.analysis and self._is_behind()):
             return False
         if not self.playing:
-            return self._decoded_to_playhead() and not self._jobs_due()
+            return self._ahead.reached_playhead() and not self._ahead.jobs_due()
         latest = self.analysis.findings_at(self.position_s)
         return bool(latest and latest.provisional) and self._can_be_reached(
             self.analysis.log.whole_until_s(self.position_s) or self.span_s[0]
@@ -373,21 +267,21 @@ class Player:
                 self._changed.wait_for(
                     lambda: stop.is_set() or self._may_catch_up() or self.surveys_ahead
                 )
-                known, seeks, ahead = self.analysis, self._seeks, not self._may_catch_up()
-                due_s, now = self._due_s(), self._at_playhead()
+                known, seeks, ahead = self.analysis, self._ahead.seeks, not self._may_catch_up()
+                due_s, now = self._ahead.due_s, self._ahead.at_playhead()
             if stop.is_set() or known is None:
                 return
             for decoded in known.unsurveyed(math.inf if ahead else due_s):
-                if stop.is_set() or seeks != self._seeks:
+                if stop.is_set() or seeks != self._ahead.seeks:
                     break
                 if not (self.surveys_ahead if ahead else self._can_be_reached(decoded.time_s)):
                     break
                 # A little past a moving playhead, so that its own worker can carry on from here.
-                if not ahead and decoded.time_s > self._due_s() + self.playing * 0.5:
-                    if now and due_s == self._due_s():
+                if not ahead and decoded.time_s > self._ahead.due_s + self.playing * 0.5:
+                    if now and due_s == self._ahead.due_s:
                         known.passed(now.time_s)
                     break
-                shown = not ahead and self._due_s() - decoded.time_s < _LEAD_S
+                shown = not ahead and self._ahead.due_s - decoded.time_s < LEAD_S
                 wanted = known.slots.analyses if shown else known.slots.surveys
                 if wanted(decoded.time_s, decoded.previous_s):
                     known.take(decoded, self.position_s)

@@ -11,7 +11,6 @@ from typing import Literal
 
 import numpy as np
 
-from chartfusion_gui.chart.geojson import write_geojson
 from chartfusion_gui.datasets.truth import TRUTH_FILE, TrueFrame, read_truth
 from chartfusion_gui.geometry.camera import Lens
 from chartfusion_gui.geometry.frames import Array, wrap_deg
@@ -21,6 +20,7 @@ from chartfusion_gui.scene.reports import DiscrepancyKind
 from chartfusion_gui.settings import storage
 from chartfusion_gui.simulation.instruments import SensorErrors, sentences
 from chartfusion_gui.simulation.passage import Passage, sample_times_s
+from chartfusion_gui.simulation.simulator import write_chart_and_log
 from chartfusion_gui.voyage import manifest
 
 # A fault that begins under way does so this far through the passage.
@@ -76,11 +76,10 @@ def stage(
     truth = read_truth(rendered)
     charted = {mark.name: _swung(mark, mishaps.swing_m, rng) for mark in passage.chart.marks}
     signs = rng.choice([-1, 1], 4).tolist()
-    with (out / manifest.LOG_FILE).open("w", encoding="ascii") as log:
-        for time_s, text in _log(passage, seconds, mishaps, signs[0], rng.uniform(0, 360), seed):
-            log.write(manifest.log_line(time_s - mishaps.delay_s, "", text))
+    log = _log(passage, seconds, mishaps, signs[0], rng.uniform(0, 360), seed)
     planted = _age_chart(passage, seconds, charted, truth, rng) if mishaps.old_chart else []
-    write_geojson(replace(passage.chart, marks=list(charted.values())), out / manifest.CHART_FILE)
+    told = replace(passage, chart=replace(passage.chart, marks=list(charted.values())))
+    write_chart_and_log(told, ((time_s - mishaps.delay_s, text) for time_s, text in log), out)
     with (out / TRUTH_FILE).open("w", encoding="utf-8") as file:
         for frame in truth:
             for mark in frame.marks:

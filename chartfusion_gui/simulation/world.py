@@ -9,7 +9,7 @@ import numpy as np
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array, Attitude, wrap_deg
-from chartfusion_gui.geometry.geodesy import east_north_m, elevation_deg
+from chartfusion_gui.geometry.geodesy import east_north_m, elevation_deg, polar
 from chartfusion_gui.scene.features import Mark, typical_height_m
 from chartfusion_gui.simulation import sprites
 from chartfusion_gui.simulation.aid_models import FIXED_SHAPES, aid_mesh
@@ -116,7 +116,7 @@ class World:
         offsets_m = np.array([body.place_at(time_s) - eye_m for body in self._bodies]).reshape(
             -1, 2
         )
-        range_m, bearing_deg = np.hypot(*offsets_m.T), np.degrees(np.arctan2(*offsets_m.T))
+        range_m, bearing_deg = polar(offsets_m)
         dip_deg = elevation_deg(range_m, -view.height_m)
         feet_px = view.pixels(bearing_deg, dip_deg)
         up_px = view.pixels(bearing_deg, elevation_deg(range_m, 1 - view.height_m)) - feet_px

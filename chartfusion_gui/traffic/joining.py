@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.frames import Array, wrap_deg
+from chartfusion_gui.geometry.geodesy import polar
 from chartfusion_gui.scene.ais import AisIdentity
 from chartfusion_gui.scene.vessels import VerdictWord
 from chartfusion_gui.sensors.ais import AisReport
@@ -149,7 +150,7 @@ class Joining:
             return np.where(firm & bool(join and join.rows), np.minimum(costs, _PARTED), costs)
         # A boat that keeps pace with a target, at whose reported place there is none to be seen.
         place_m = told.state[:, :2]
-        feet_px = at.view.water_pixels(np.hypot(*place_m.T), np.degrees(np.arctan2(*place_m.T)))
+        feet_px = at.view.water_pixels(*polar(place_m))
         paced = (
             (motion < np.where(held, 9, 3))
             & (np.hypot(*told.state[:, 2:].T) > 1)
@@ -176,7 +177,7 @@ def _by_bearing(at: Viewpoint, track: Track, told: Hulls) -> Array:
     range_m = np.hypot(*place_m.T).clip(min=1)
     width = float(boxes.sizes(track.xyxy)[0]) / at.view.lens.focal_px
     bearing_deg = at.view.angles_deg(boxes.centres(track.xyxy)[None])[0]
-    off = np.radians(wrap_deg(np.degrees(np.arctan2(*place_m.T)) - bearing_deg))
+    off = np.radians(wrap_deg(polar(place_m)[1] - bearing_deg))
     sigma = np.hypot(np.sqrt(told.covariance[:, 0, 0]) / range_m, 0.2 * width)
     sigma = np.hypot(sigma, math.radians(at.heading_sigma_deg))
     expected = 2 * told.reach_m(place_m[:, ::-1] * (1, -1) / range_m[:, None]) / range_m

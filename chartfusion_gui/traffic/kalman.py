@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.geometry.frames import Array, wrap_deg
 from chartfusion_gui.geometry.geodesy import east_north_m
 from chartfusion_gui.traffic.measurements import Nearness
 from chartfusion_gui.traffic.viewpoint import Viewpoint
@@ -76,7 +76,7 @@ class Estimate:
         return float(error**2 / (slope @ self.covariance @ slope + nearness.sigma**2))
 
     def with_bearing(self, bearing_deg: float, sigma_deg: float, since_s: float) -> "Estimate":
-        error = math.radians((bearing_deg - self.bearing_deg + 180) % 360 - 180)
+        error = math.radians(wrap_deg(bearing_deg - self.bearing_deg))
         slope = np.r_[sight_axes(self.bearing_deg)[1] / self.range_m, 0, 0]
         return self._updated(error, slope, math.radians(sigma_deg), since_s)
 

@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QScroller, QStyledItemDelegate, QStyleOptionViewItem
 
 from chartfusion_gui.drawing import phrases
@@ -169,8 +169,8 @@ class TargetList(QListView):
     def show_scene(self, scene: Scene, selected: Thing | None) -> None:
         self._model.replace(rows_of(scene, display().style.units))
         newly, self.selected = selected != self.selected, selected
-        if newly and (row := self._selected_row()) is not None:
-            self.scrollTo(self._model.index(row))
+        if newly:
+            self._scroll_to_selected()
         self.viewport().update()
 
     def step(self, rows: int) -> None:
@@ -180,6 +180,15 @@ class TargetList(QListView):
             self.picked.emit(
                 self.rows[0 if current is None else (current + rows) % len(self.rows)].thing
             )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The card takes its room from the list."""
+        super().resizeEvent(event)
+        self._scroll_to_selected()
+
+    def _scroll_to_selected(self) -> None:
+        if (row := self._selected_row()) is not None:
+            self.scrollTo(self._model.index(row))
 
     def _selected_row(self) -> int | None:
         return next((i for i, row in enumerate(self.rows) if row.thing == self.selected), None)

@@ -103,7 +103,7 @@ class WatchPage(QWidget):
         across.addWidget(self.side)
         across.setCollapsible(0, False)
         across.setSizes([3050, 1000])
-        strip = theme.row(self.alerts, self.survey, spacing=2)
+        self.strip = strip = theme.row(self.alerts, self.survey, spacing=2)
         strip.setStretchFactor(self.alerts, 1)
         self.column = theme.column(self.status, across, strip, on=self, spacing=2)
         self.column.setStretchFactor(across, 1)

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from threading import Event
 
-from PySide6.QtCore import QUrl, Signal
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QProgressBar, QWidget
 
@@ -78,7 +78,7 @@ class ExportDialog(dialogs.Dialog):
         self.accept()
 
 
-class ExportProgress(QWidget):
+class ExportProgress(theme.Bar):
     """`folder` is that of the last export."""
 
     failed = Signal(str)
@@ -93,7 +93,11 @@ class ExportProgress(QWidget):
         self.text = theme.label(size_px=13, ink="muted")
         self.cancel_button = theme.button("Cancel", self.cancel)
         self.show_button = theme.button("Show", self._show_folder)
-        theme.row(self.text, self.bar, self.cancel_button, self.show_button, on=self)
+        for button in self.cancel_button, self.show_button:
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        theme.row(
+            self.text, self.bar, self.cancel_button, self.show_button, on=self, margins=(10, 2)
+        )
         self.hide()
 
     @property

@@ -60,7 +60,7 @@ class ReplayPage(WatchPage):
         self.export_button = theme.Tool("export", "Export (E)", self._ask_export)
         self.controls = theme.Bar()
         tools = theme.row(
-            *(self.transport, self.as_shown, theme.STRETCH, self.compass, self.exports, 8),
+            *(self.transport, self.as_shown, theme.STRETCH, self.compass, 8),
             *(self.bookmark_button, self.analyse_button, self.plots_button, self.compare_button),
             self.export_button,
             theme.Tool("present", "Present (F5)", self.presenting.toggle),
@@ -69,6 +69,7 @@ class ReplayPage(WatchPage):
         )
         theme.column(self.plots, self.timeline, tools, on=self.controls, spacing=0)
         self.column.addWidget(self.controls)
+        self.strip.insertWidget(1, self.exports)
         self.compass.hide()
         self.as_shown.setVisible(bool(player.voyage.shown))
         self.analyse_button.setVisible(bool(player.analysis))
