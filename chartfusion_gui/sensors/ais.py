@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
+from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -66,6 +67,14 @@ class AisTarget:
     identity: AisIdentity
     kind: str = "A"
     fixes: list[AisFix] = field(default_factory=list)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """As plain tuples, a day's fixes load from the cache sooner."""
+        return _target_of, (self.identity, self.kind, list(map(tuple, self.fixes)))
+
+
+def _target_of(identity: AisIdentity, kind: str, fixes: list[tuple[Any, ...]]) -> AisTarget:
+    return AisTarget(identity, kind, list(map(partial(tuple.__new__, AisFix), fixes)))
 
 
 class AisReport(NamedTuple):
