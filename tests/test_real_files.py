@@ -5,10 +5,12 @@ import shutil
 import zipfile
 
 import pytest
+from helpers import northbound, write_log
 
 from chartfusion_gui.chart.reader import read_charts
 from chartfusion_gui.sensors.nmea_log import read_log
 from chartfusion_gui.sensors.readings import Quantity
+from chartfusion_gui.voyage.opening import open_voyage
 
 
 def expectations(folder, kind):
@@ -156,6 +158,16 @@ def test_a_gap_in_s57_updates_is_reported(data, tmp_path):
     chart = read_charts([tmp_path])
     assert chart.sources[0].last_update == 1
     assert "update 002 is missing" in chart.problems[0]
+
+
+def test_an_update_beside_a_cell_outdates_what_was_cached(data, tmp_path):
+    cell, log = tmp_path / "US4MD81M.000", write_log(tmp_path / "a.log", northbound(3))
+    voyages = []
+    for suffix in "000", "001":
+        shutil.copy(data / "charts" / f"US4MD81M.{suffix}", tmp_path)
+        voyages.append(open_voyage([log, cell]))
+    assert [voyage.chart.sources[0].last_update for voyage in voyages] == [0, 1]
+    assert voyages[0].fingerprint != voyages[1].fingerprint
 
 
 def test_in_a_zip_of_overlapping_cells_each_mark_comes_once_from_the_larger_scale(data, tmp_path):

@@ -44,7 +44,9 @@ def open_voyage(
     # A manifest stands for its whole folder.
     read = [path.parent if path.name == manifest.MANIFEST_FILE else path for path in inputs]
     key = fingerprint([*read, *profile.charts])
-    return replace(_opened(paths, profile, tuning), inputs=tuple(read), fingerprint=key)
+    voyage = _opened(paths, profile, tuning)
+    # A cell's updates are files beside it, which its source tells of.
+    return replace(voyage, inputs=tuple(read), fingerprint=f"{key} {voyage.chart.sources}")
 
 
 def _opened(paths: Sequence[Path], profile: Profile, tuning: Mapping[str, object]) -> Voyage:
