@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.chart.reader import read_charts
+from chartfusion_gui.drawing.contacts import contacts
 from chartfusion_gui.drawing.framing import Framing
 from chartfusion_gui.drawing.palette import DAY, DUSK
 from chartfusion_gui.drawing.picture import paint_picture
@@ -20,12 +21,13 @@ from chartfusion_gui.drawing.units import Units
 from chartfusion_gui.geometry.camera import Lens, View
 from chartfusion_gui.geometry.frames import Attitude
 from chartfusion_gui.geometry.geodesy import Position, east_north_m
+from chartfusion_gui.pipeline.events import Events
 from chartfusion_gui.scene.ais import AisIdentity
 from chartfusion_gui.scene.features import Landmark, Mark
 from chartfusion_gui.scene.own_ship import OwnShip
 from chartfusion_gui.scene.reports import Discrepancy
 from chartfusion_gui.scene.scene import Mode, Place, Scene, SceneAisTarget, SceneLandmark, SceneMark
-from chartfusion_gui.scene.vessels import Approach, CameraVessel, Measured
+from chartfusion_gui.scene.vessels import AisJoin, Approach, CameraVessel, Measured
 from chartfusion_gui.sensors.video_frames import Frame
 
 SIZE_PX = (1280, 720)
@@ -201,3 +203,23 @@ def test_real_depths_are_read_and_deep_water_is_left_untinted(data):
     sheet = make_sheet(chart, DAY.on_chart, Viewport(Position(inside.y, inside.x), 0.5, (50, 50)))
     middle = len(sheet.bgra) // 2
     assert sheet.bgra[middle, middle, 2] == DAY.on_chart.shallows[1].red()
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict", "range_m"),
+    [
+        ("single camera", "undecided", 300),
+        ("stereo", "consistent", 250),
+        ("single camera", "inconsistent", 250),
+    ],
+)
+def test_the_plot_and_the_card_give_a_boat_the_same_range(source, verdict, range_m):
+    who = AisIdentity(1, "HERON")
+    boat = CameraVessel(
+        1, NOON_S, None, Measured(source, 250, 0, 5, 2), None, AisJoin(who, verdict, 50)
+    )
+    told = SceneAisTarget(who, Place(300, 0, 10), 1)
+    scene = Scene(NOON_S, True, Mode.REPLAY, OwnShip(), (1280, 720), vessels=(boat,), ais=(told,))
+    events = Events()
+    events.note(scene)
+    assert events.ranges[boat.key][-1] == contacts(scene)[0].range_m == range_m

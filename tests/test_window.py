@@ -15,12 +15,14 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QLabel, QLineEdit
 
+from chartfusion_gui.cli.rig_options import RigOptions
 from chartfusion_gui.datasets.truth import read_truth
-from chartfusion_gui.folders import exports_folder
+from chartfusion_gui.folders import exports_folder, settings_folder
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.scene.own_ship import Health
 from chartfusion_gui.sensors import writing
 from chartfusion_gui.settings import profiles
+from chartfusion_gui.settings.boat import Mount
 from chartfusion_gui.ui.live_page import LivePage
 from chartfusion_gui.ui.main_window import MainWindow
 from chartfusion_gui.ui.replay.page import ReplayPage
@@ -109,6 +111,31 @@ def test_a_bad_drop_says_why_in_plain_text(window, tmp_path, until):
         for label in window.findChildren(QLabel)
         if label.text()
     )
+
+
+def test_a_recent_voyage_opens_as_it_was_left(window, tmp_path, model, until):
+    video = write_video(
+        tmp_path / "a.mp4", np.arange(20) / 10, {"creation_time": "2025-06-14T12:00:05Z"}
+    )
+    paths = [video, write_log(tmp_path / "a.log", northbound(20))]
+    camera = profiles.CameraSetup(address="rtsp://me:s3cret@camera", mount=Mount(height_m=7))
+    profiles.save_profile(profiles.Profile(name="Heron", cameras=(camera,)))
+    page = window.replay(RigOptions(fov=40).open(paths, "Heron").with_offset(2), model)
+    page.set_limits(200, 300)
+    press(window, "]", "Esc")
+    assert "s3cret" not in (settings_folder() / "recent.json").read_text()
+
+    recent = window.start.recent
+    first = QPointF(recent.visualItemRect(recent.item(0)).center())
+    for reopen in partial(click, recent.viewport(), first), partial(drop, window, *paths[::-1]):
+        reopen()
+        until(lambda: window.page)
+        voyage = window.page.player.voyage
+        mount = voyage.cameras[0].mount
+        assert (mount.height_m, mount.field_of_view_deg) == (7, 40)
+        assert (voyage.boat.cpa_limit_m, voyage.boat.tcpa_limit_s) == (200, 300)
+        assert voyage.span_s[0] - NOON_S == pytest.approx(7.1)
+        press(window, "Esc")
 
 
 def test_nudging_moves_the_log_under_the_same_frame(window, tmp_path, model, qtbot, until):

@@ -61,6 +61,7 @@ class RigOptions:
     ranging: Ranging = None
 
     def open(self, paths: Sequence[Path], profile_name: str | None) -> "Voyage":
+        from chartfusion_gui.settings.library import Opening
         from chartfusion_gui.settings.profiles import Profile, load_profile
         from chartfusion_gui.voyage.file_kinds import Kind, kind_of
         from chartfusion_gui.voyage.opening import open_voyage
@@ -68,8 +69,8 @@ class RigOptions:
         described = self.baseline_m or self.fov or self.height_m or self.site
         if described and any(kind_of(path) is Kind.VOYAGE for path in paths):
             raise UserError("A voyage describes its own cameras. Change them in its voyage.json.")
-        profile = load_profile(profile_name) if profile_name else Profile()
-        voyage = open_voyage(paths, self._applied_to(profile), self._tuning)
+        profile = self._applied_to(load_profile(profile_name) if profile_name else Profile())
+        voyage = open_voyage(paths, Opening.aboard(profile, self._tuning))
         self._check_tuned(camera.mount for camera in voyage.cameras)
         return voyage
 

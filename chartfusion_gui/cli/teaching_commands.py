@@ -17,6 +17,7 @@ from chartfusion_gui.cli.options import (
     report,
     warn,
 )
+from chartfusion_gui.cli.rig_options import NO_RIG, RigOptions
 from chartfusion_gui.errors import FileError, UserError, missing_extra
 
 
@@ -55,6 +56,7 @@ def label(
     method: Method = "fusion",
     offset: Offset = 0.0,
     profile: ProfileName = None,
+    rig: RigOptions = NO_RIG,
     as_json: Json = False,
 ) -> None:
     """Pair boxes in a voyage's frames with chart marks, and write an ATON-format set."""
@@ -63,16 +65,14 @@ def label(
     from chartfusion_gui.labelling import extracting
     from chartfusion_gui.labelling.session import Session
     from chartfusion_gui.labelling.store import Store
-    from chartfusion_gui.settings.profiles import load_profile
     from chartfusion_gui.ui import launch
     from chartfusion_gui.ui.application import application
-    from chartfusion_gui.voyage.opening import open_voyage
 
     if not paths and not Store.exists(out):
         raise FileError(out, "not a set that `label` made. Give a voyage to start one from.")
     app = None if accept or truth else application()
     if paths:
-        voyage = open_voyage(paths, load_profile(profile) if profile else None).with_offset(offset)
+        voyage = rig.open(paths, profile).with_offset(offset)
         warn(voyage.problems)
         labeller = (
             extracting.known_from(true_boxes(paths[0]))

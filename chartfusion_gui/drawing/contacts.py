@@ -76,7 +76,6 @@ def _reported(target: SceneAisTarget, doubted: bool = False) -> Contact:
 
 
 def _pictured(vessel: CameraVessel, target: SceneAisTarget | None) -> Contact:
-    """AIS is surer of a range than one camera is, and stereo is surer than AIS."""
     at, remark = vessel.measured, None
     if vessel.ais and vessel.ais.verdict == "inconsistent":
         remark = DISAGREES
@@ -85,7 +84,7 @@ def _pictured(vessel: CameraVessel, target: SceneAisTarget | None) -> Contact:
     elif vessel.no_ais_received:
         remark = NO_AIS
     contact = Contact(vessel.key, vessel.name, "seen, no range", remark=remark, xyxy=vessel.xyxy)
-    if target and not (at and at.source == "stereo"):
+    if target and vessel.placed_by_mmsi is not None:
         return replace(_reported(target), thing=vessel.key, remark=remark, xyxy=vessel.xyxy)
     if at is None:
         return contact

@@ -22,6 +22,7 @@ from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.pipeline.stepping import scenes
 from chartfusion_gui.progress import with_progress
+from chartfusion_gui.settings.library import Opening
 from chartfusion_gui.voyage.manifest import MANIFEST_FILE
 from chartfusion_gui.voyage.opening import open_voyage
 
@@ -41,10 +42,8 @@ def scorer(
 
 
 def _score_voyage(path: Path, ranging: str | None, model: FusionModel) -> Outcome:
-    truth, voyage = (
-        read_truth(path),
-        open_voyage([path], None, {"method": ranging} if ranging else {}),
-    )
+    truth = read_truth(path)
+    voyage = open_voyage([path], Opening(tuning={"method": ranging} if ranging else {}))
     started_s = time.perf_counter()
     shown = list(with_progress(scenes(voyage, model), "Scoring", len(truth)))
     latency_ms = (time.perf_counter() - started_s) * 1000 / len(shown)

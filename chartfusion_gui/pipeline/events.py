@@ -9,7 +9,7 @@ import numpy as np
 
 from chartfusion_gui.pipeline.composing import compose
 from chartfusion_gui.pipeline.situation import Situation
-from chartfusion_gui.scene.scene import Alert, Scene
+from chartfusion_gui.scene.scene import Alert, Place, Scene
 from chartfusion_gui.scene.vessels import TrackId
 from chartfusion_gui.sensors.readings import Quantity
 from chartfusion_gui.sensors.series import LOST_AFTER_S, gaps
@@ -44,11 +44,10 @@ class Events:
                 episode = self._latest[alert.cause] = Episode(alert, time_s, time_s)
                 self.episodes.append(episode)
             episode.alert, episode.end_s = alert, time_s
+        told: dict[int | None, Place] = {t.identity.mmsi: t.place for t in scene.ais}
         for vessel in scene.vessels:
-            if vessel.measured:
-                self.ranges.setdefault(vessel.key, array("d")).extend(
-                    (time_s, vessel.measured.range_m)
-                )
+            if place := told.get(vessel.placed_by_mmsi, vessel.measured):
+                self.ranges.setdefault(vessel.key, array("d")).extend((time_s, place.range_m))
         self.until_s = time_s
 
 

@@ -128,8 +128,7 @@ class Player:
         self._use(self.voyage.with_offset(offset_s), self.camera)
 
     def set_limits(self, cpa_m: float, tcpa_s: float) -> None:
-        boat = self.voyage.boat.with_limits(cpa_m, tcpa_s)
-        self._use(replace(self.voyage, boat=boat), self.camera)
+        self._use(self.voyage.with_limits(cpa_m, tcpa_s), self.camera)
 
     def add_compass_error(self, added_deg: float) -> None:
         """From the first frame that has not yet been decoded."""

@@ -75,5 +75,13 @@ class CameraVessel:
         return TrackId(self.number, self.first_seen_s)
 
     @property
+    def placed_by_mmsi(self) -> int | None:
+        """AIS is surer of a range than one camera is, and stereo is surer than AIS."""
+        by_stereo = self.measured is not None and self.measured.source == "stereo"
+        if self.ais is None or self.ais.verdict == "inconsistent" or by_stereo:
+            return None
+        return self.ais.identity.mmsi
+
+    @property
     def name(self) -> str:
         return self.ais.identity.label if self.ais else self.key.label

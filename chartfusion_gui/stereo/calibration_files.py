@@ -20,6 +20,7 @@ CALIBRATION_SUFFIXES = frozenset({".yaml", ".yml", ".cameramodel"})
 FORMAT_VERSION = 1
 # No rig on a boat or a quay is wider, so a larger number is in millimetres.
 _WIDEST_RIG_M = 25.0
+_TERMS = (0, 4, 5, 8, 12, 14)
 
 
 def write_calibration(calibration: Calibration, path: Path) -> None:
@@ -95,38 +96,36 @@ def _in_metres(translation: Array) -> tuple[Array, tuple[str, ...]]:
 def read_calibration(path: Path) -> Calibration:
     text = read_text(path)
     try:
-        if path.suffix.lower() == ".cameramodel":
-            return _mrcal(ast.literal_eval(text.strip()))
-        # OpenCV's directive and tags are not YAML that other parsers take.
-        entries = yaml.safe_load(re.sub(r"(?m)^%YAML.*$|!!opencv[\w-]*", "", text))
-        if entries.get("format_version", 0) > FORMAT_VERSION:
-            raise FileError(path, "it is from a newer ChartFusion. Upgrade to open it.")
-        if "intrinsic_coeffs" in entries:
-            return _spinnaker(entries)
-        if "projection_matrix" in entries:
-            return ros_camera(
-                (entries["image_width"], entries["image_height"]),
-                entries["camera_matrix"],
-                entries["distortion_coefficients"],
-                entries.get("distortion_model", "plumb_bob"),
-                entries["rectification_matrix"],
-                entries["projection_matrix"],
-            )
-        return _kalibr(entries) if "cam0" in entries else _opencv(entries)
-    except FileError:
-        raise
-    except UserError as error:
-        raise FileError(path, str(error)) from error
+        with blaming(path):
+            if path.suffix.lower() == ".cameramodel":
+                return _mrcal(ast.literal_eval(text.strip()))
+            # OpenCV's directive and tags are not YAML that other parsers take.
+            return _from_yaml(yaml.safe_load(re.sub(r"(?m)^%YAML.*$|!!opencv[\w-]*", "", text)))
     except NotImplementedError as error:
         raise FileError(path, f"its lens model, {error}, cannot be used.") from error
     except (yaml.YAMLError, SyntaxError, KeyError, TypeError, ValueError, AttributeError) as error:
         raise FileError(
             path,
-            (
-                "not a calibration from OpenCV, ROS, Kalibr or mrcal with a camera matrix and a "
-                "picture size."
-            ),
+            "not a calibration from OpenCV, ROS, Kalibr or mrcal with a camera matrix and a "
+            "picture size.",
         ) from error
+
+
+def _from_yaml(entries: Mapping[str, Any]) -> Calibration:
+    if entries.get("format_version", 0) > FORMAT_VERSION:
+        raise UserError("it is from a newer ChartFusion. Upgrade to open it.")
+    if "intrinsic_coeffs" in entries:
+        return _spinnaker(entries)
+    if "projection_matrix" in entries:
+        return ros_camera(
+            (entries["image_width"], entries["image_height"]),
+            entries["camera_matrix"],
+            entries["distortion_coefficients"],
+            entries.get("distortion_model", "plumb_bob"),
+            entries["rectification_matrix"],
+            entries["projection_matrix"],
+        )
+    return _kalibr(entries) if "cam0" in entries else _opencv(entries)
 
 
 def _numbers(entry: Any) -> Array:
@@ -142,14 +141,7 @@ def _intrinsics(
     if model not in ("plumb_bob", "rational_polynomial", "radtan", "equidistant", "none"):
         raise NotImplementedError(model)
     (width_px, height_px), terms = _numbers(size_px).astype(int).tolist(), _numbers(distortion)
-    if min(width_px, height_px, matrix[0, 0], matrix[1, 1]) <= 0 or len(terms) not in (
-        0,
-        4,
-        5,
-        8,
-        12,
-        14,
-    ):
+    if min(width_px, height_px, matrix[0, 0], matrix[1, 1]) <= 0 or len(terms) not in _TERMS:
         raise ValueError
     return Intrinsics(
         (width_px, height_px), matrix, terms if len(terms) else np.zeros(5), model == "equidistant"

@@ -17,6 +17,7 @@ from chartfusion_gui.settings.profiles import profile_left_live
 from chartfusion_gui.ui.application import application
 from chartfusion_gui.ui.background import is_busy
 from chartfusion_gui.ui.main_window import MainWindow
+from chartfusion_gui.voyage.recent import remember
 from chartfusion_gui.voyage.voyage import Voyage
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def show_replay(
     if presenting:
         page.presenting.toggle()
     if screenshot is None:
-        window.remember(voyage)
+        remember(voyage)
         page.player.play()
         run(app, window)
         return

@@ -2,7 +2,6 @@
 
 import gc
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,7 +19,6 @@ from chartfusion_gui.fusion.model import FusionModel
 from chartfusion_gui.pipeline.live import LiveSession
 from chartfusion_gui.pipeline.player import Player
 from chartfusion_gui.settings import profiles
-from chartfusion_gui.settings.library import RecentVoyage, remember_voyage
 from chartfusion_gui.settings.profiles import Profile
 from chartfusion_gui.ui.attention_view import AttentionView
 from chartfusion_gui.ui.background import Background
@@ -31,7 +29,7 @@ from chartfusion_gui.ui.replay.page import ReplayPage
 from chartfusion_gui.ui.setup.page import SetupPage
 from chartfusion_gui.ui.start_page import StartPage
 from chartfusion_gui.ui.watch_page import WatchPage
-from chartfusion_gui.voyage.opening import open_voyage
+from chartfusion_gui.voyage.recent import open_as_left, remember
 from chartfusion_gui.voyage.voyage import Voyage
 
 Loaded = TypeVar("Loaded")
@@ -70,31 +68,18 @@ class MainWindow(QStackedWidget):
         def opened(parts: tuple[Voyage, FusionModel]) -> None:
             page = self.replay(*parts)
             page.player.play()
-            self.remember(parts[0])
+            remember(parts[0])
             if presenting:
                 page.presenting.toggle()
 
         method = self.start.methods.method
 
         def load() -> tuple[Voyage, FusionModel]:
-            voyage = open_voyage(paths)
+            voyage = open_as_left(paths)
             voyage.chart.indexed()
             return voyage, load_method(method)
 
         self._load("Opening", load, opened)
-
-    def remember(self, voyage: Voyage) -> None:
-        """For the start page's list. A list that cannot be read says so there."""
-        start_s, end_s = voyage.span_s
-        if bundled.DEMO_VOYAGE.parent.absolute() not in voyage.inputs[0].parents:
-            recent = RecentVoyage(
-                title=voyage.title,
-                paths=voyage.inputs,
-                start_s=start_s if voyage.dated else None,
-                duration_s=end_s - start_s,
-            )
-            with suppress(UserError, OSError):
-                remember_voyage(recent)
 
     def _load(self, doing: str, work: Callable[[], Loaded], then: Callable[[Loaded], None]) -> None:
         def ended(after: Callable[[Any], None], result: object) -> None:
@@ -182,6 +167,8 @@ class MainWindow(QStackedWidget):
     def _turn_to(self, page: Page | None, title: str) -> None:
         if self.page:
             self.page.stop()
+            if isinstance(self.page, ReplayPage) and self.page.was_adjusted:
+                remember(self.page.player.voyage)
             if page is None or page.feed is not self.page.feed:
                 self.page.feed.close()
             self.removeWidget(self.page)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from types import MappingProxyType
 
 from chartfusion_gui.caches import fingerprint
 from chartfusion_gui.chart.chart import Chart
@@ -14,8 +13,7 @@ from chartfusion_gui.gpx_files import gpx_points
 from chartfusion_gui.scene.scene import Mode
 from chartfusion_gui.sensors.nmea_log import NmeaLog, read_log, read_recorded_log
 from chartfusion_gui.settings import storage
-from chartfusion_gui.settings.boat import Boat, Mount
-from chartfusion_gui.settings.profiles import Profile
+from chartfusion_gui.settings.library import Opening
 from chartfusion_gui.stereo.calibration import Calibration
 from chartfusion_gui.stereo.calibration_files import read_calibrations
 from chartfusion_gui.voyage import lining_up, manifest
@@ -30,41 +28,36 @@ from chartfusion_gui.voyage.sides import natural_order
 from chartfusion_gui.voyage.stills import Stills
 from chartfusion_gui.voyage.voyage import Camera, Voyage
 
-NO_TUNING: Mapping[str, object] = MappingProxyType({})
+_PLAINLY = Opening()
 
 
-def open_voyage(
-    paths: Sequence[Path], profile: Profile | None = None, tuning: Mapping[str, object] = NO_TUNING
-) -> Voyage:
-    """`profile` gives the boat and camera for loose files. A voyage folder carries its own.
-
-    `tuning` changes fields of a stereo rig from either.
-    """
-    profile, inputs = profile or Profile(), tuple(path.absolute() for path in dict.fromkeys(paths))
+def open_voyage(paths: Sequence[Path], opening: Opening = _PLAINLY) -> Voyage:
     # A manifest stands for its whole folder.
-    read = [path.parent if path.name == manifest.MANIFEST_FILE else path for path in inputs]
-    key = fingerprint([*read, *profile.charts])
-    voyage = _opened(paths, profile, tuning)
+    inputs = tuple(
+        path.parent if path.name == manifest.MANIFEST_FILE else path
+        for path in map(Path.absolute, dict.fromkeys(paths))
+    )
+    key = fingerprint([*inputs, *opening.charts])
+    voyage = _opened(paths, opening)
     # A cell's updates are files beside it, which its source tells of.
-    return replace(voyage, inputs=tuple(read), fingerprint=f"{key} {voyage.chart.sources}")
+    key = f"{key} {voyage.chart.sources}"
+    voyage = replace(voyage, inputs=inputs, opening=opening, fingerprint=key)
+    return voyage.with_limits(*opening.limits) if opening.limits else voyage
 
 
-def _opened(paths: Sequence[Path], profile: Profile, tuning: Mapping[str, object]) -> Voyage:
+def _opened(paths: Sequence[Path], opening: Opening) -> Voyage:
     by_kind: defaultdict[Kind, list[Path]] = defaultdict(list)
     for path in dict.fromkeys(paths):
         by_kind[kind_of(path)].append(path)
     charts = by_kind[Kind.CHART] + [path for path in by_kind[Kind.TRACK] if gpx_points(path, "wpt")]
     if not by_kind[Kind.VOYAGE]:
-        mount = profile.cameras[0].mount if profile.cameras else Mount()
-        return _from_loose_files(
-            by_kind, read_charts(charts or profile.charts), profile.boat, mount, tuning
-        )
+        return _from_loose_files(by_kind, read_charts(charts or opening.charts), opening)
     first, *others = (path for kind in Kind if kind is not Kind.CHART for path in by_kind[kind])
     if others:
         raise FileError(
             others[0], f"{first.name} is a whole voyage, so only charts can be opened with it."
         )
-    voyage = _from_folder(first if first.is_dir() else first.parent, tuning)
+    voyage = _from_folder(first if first.is_dir() else first.parent, opening.tuning)
     if charts:
         chart = read_charts(charts)
         return replace(voyage, chart=chart, problems=voyage.problems + chart.problems)
@@ -117,12 +110,9 @@ def _from_folder(folder: Path, tuning: Mapping[str, object]) -> Voyage:
 
 
 def _from_loose_files(
-    by_kind: defaultdict[Kind, list[Path]],
-    chart: Chart,
-    boat: Boat,
-    mount: Mount,
-    tuning: Mapping[str, object],
+    by_kind: defaultdict[Kind, list[Path]], chart: Chart, opening: Opening
 ) -> Voyage:
+    boat, mount = opening.boat, opening.mount
     pictures = by_kind[Kind.VIDEO] + by_kind[Kind.PICTURES]
     tracks, bags = by_kind[Kind.LOG] + by_kind[Kind.TRACK], by_kind[Kind.BAG]
     frame_logs, calibrations = by_kind[Kind.FRAME_LOG], by_kind[Kind.CALIBRATION]
@@ -162,7 +152,7 @@ def _from_loose_files(
     if eyes:
         with blaming((calibrations + bags + pictures)[0]):
             mount = calibration.applied_to(mount) if calibration else mount
-            cameras = cameras_of(eyes, mount.tuned(tuning), calibration, problems)
+            cameras = cameras_of(eyes, mount.tuned(opening.tuning), calibration, problems)
         dated = ship.dated if tracks or fixes_s else lining_up.is_dated(cameras[0].footage)
     simulated = any(clip.metadata.get("comment") == manifest.SIMULATED_COMMENT for clip in clips)
     voyage = Voyage(

@@ -8,6 +8,7 @@ from chartfusion_gui.chart.chart import Chart
 from chartfusion_gui.scene.scene import Mode
 from chartfusion_gui.sensors.nmea_log import NmeaLog
 from chartfusion_gui.settings.boat import Boat, Mount
+from chartfusion_gui.settings.library import Opening
 from chartfusion_gui.voyage.footage import Footage
 from chartfusion_gui.voyage.manifest import Chapter
 
@@ -39,6 +40,7 @@ class Voyage:
     offset_s: float = 0.0
     chapters: tuple[Chapter, ...] = ()
     inputs: tuple[Path, ...] = ()
+    opening: Opening = field(default_factory=Opening)
     fingerprint: str = field(default_factory=lambda: uuid4().hex)
 
     @property
@@ -54,6 +56,10 @@ class Voyage:
             Camera(camera.mount, camera.footage.shifted(change_s)) for camera in self.cameras
         ]
         return replace(self, cameras=cameras, offset_s=offset_s)
+
+    def with_limits(self, cpa_m: float, tcpa_s: float) -> "Voyage":
+        opening = self.opening.model_copy(update={"limits": (cpa_m, tcpa_s)})
+        return replace(self, boat=self.boat.with_limits(cpa_m, tcpa_s), opening=opening)
 
     @property
     def span_s(self) -> tuple[float, float]:

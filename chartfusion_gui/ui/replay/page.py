@@ -42,6 +42,7 @@ class ReplayPage(WatchPage):
     def __init__(self, player: Player, go_home: Callable[[], object]) -> None:
         super().__init__(player, go_home, player.voyage.problems)
         self.player, self.markers, self.axis = player, Markers(player), TimeAxis(player, self)
+        self._as_opened = player.voyage
         self.timeline, self.plots = Timeline(self.axis), Plots(self.axis)
         self.transport, self.exports = Transport(player), ExportProgress()
         self.compass, self.as_shown = CompassSlider(player), QCheckBox("As shown (S)")
@@ -116,6 +117,11 @@ class ReplayPage(WatchPage):
             add("Move the video 5 s", pair("{ }", transport.nudge, 5))
         if player.voyage.shown:
             add("As shown, or recomputed", {"S": self.as_shown.toggle})
+
+    @property
+    def was_adjusted(self) -> bool:
+        """Whether the user has moved the video or changed the limits."""
+        return self.player.voyage is not self._as_opened
 
     @property
     def has_drawn_everything(self) -> bool:
