@@ -46,6 +46,7 @@ _RESTLESSNESS_FOLLOWS = 0.12
 _DEVIATION_PER_ROOT_DEG = 0.1
 _SAG_LASTS_S = 30.0
 _OUTLIER_SIGMAS = 3.0
+_HALF_BELIEVED_DEG = 0.5
 
 
 def prior_sigmas(pose: Pose) -> Array:
@@ -244,6 +245,33 @@ class Belief:
         transfer[YAW : ROLL + 1], transfer[AIM_SWAYS] = np.eye(3), -np.eye(3)
         mean = self.mean + transfer @ self.mean[AIM_SWAYS]
         return replace(self, mean=mean, covariance=self.covariance + transfer @ transfer.T)
+
+    def tempered(self) -> "Belief":
+        """With what it has learnt of the heading discounted, unless that is a lot.
+
+        A little comes from one or two things, so one that moves or is half hidden can falsify all
+        of it. The rest of the state follows as it depends on the heading.
+        """
+        first = Belief.starting(self.pose)
+        variance, first_variance = self.covariance[YAW, YAW], first.covariance[YAW, YAW]
+        learnt = 1 / variance - 1 / first_variance
+        if learnt <= 0:
+            return self
+        kept = learnt / (learnt + _HALF_BELIEVED_DEG**-2)
+        wider = 1 / (1 / first_variance + kept * learnt)
+        yaw_deg = first.mean[YAW] + (self.mean[YAW] - first.mean[YAW]) * kept * wider / variance
+        follows = self.covariance[YAW] / variance
+        return replace(
+            self,
+            mean=self.mean + follows * (yaw_deg - self.mean[YAW]),
+            covariance=self.covariance + np.outer(follows, follows) * (wider - variance),
+        )
+
+    def aimed(self, attitude: Attitude) -> "Belief":
+        """With the sways that give this aim. The doubt stays, since it is only a first guess."""
+        mean = self.mean.copy()
+        mean[AIM_SWAYS] += wrap_deg(attitude.angles_deg - self.view.attitude.angles_deg)
+        return replace(self, mean=mean)
 
     def having_strayed(self, foreseen: "Belief") -> "Belief":
         moved_deg = self.mean[AIM_SWAYS] - foreseen.mean[AIM_SWAYS]

@@ -31,6 +31,8 @@ _UNCHARTED_SHARE = 0.1
 # Uncharted things are spread over about this many degrees and e-folds of range.
 _FIELD = 60.0 * 2.5
 _OUTLIER = 16.0
+_RANGE_DOUBT = 4.0
+_SPOILT_SHARE = 1.0
 _ELLIPSE_95 = math.sqrt(5.991)
 
 
@@ -56,7 +58,9 @@ class Tie:
         """How good the GPS seems to be: as usual, unless this fix shows it to be worse."""
         variances, axes = np.linalg.eigh(self.covariance)
         excess = ((self.offset_m @ axes) ** 2 - 4 * variances).clip(0, _AS_BAD_AS_M**2)
-        return math.sqrt(_USUAL_GPS_M**2 + excess.max())
+        # A fix that is rougher than a bad GPS cannot show that one is bad.
+        telling = (1 - variances / _AS_BAD_AS_M**2).clip(min=0)
+        return math.sqrt(_USUAL_GPS_M**2 + (excess * telling).max())
 
     @property
     def disagreement(self) -> float:
@@ -89,6 +93,7 @@ def tied(
         ).ravel()
         variances = (moves**2).sum(axis=2) * swings_m[:, None] ** 2
         variances[:, 1] += (0.05 * NEARNESS_M / range_m) ** 2
+        variances[:, 1] += _RANGE_DOUBT * np.diag(prior)[states[1::2]]
         noise = np.diag(variances.ravel())
         weights = np.linalg.inv(effects @ prior @ effects.T + noise)
         # Each thing's surprise, given all the others.
@@ -135,11 +140,9 @@ def berths(tracks: Tracks, nearby: Nearby[Mark], held_m: Array) -> Berths:
     if len(rows) < 2 or not nearby.features:
         return Berths(offsets_m, np.zeros(2))
     charted_m = east_north_m(nearby.range_m, nearby.bearing_deg)
-    range_m, bearing_deg, share = (
-        belief.range_m[rows],
-        belief.bearing_deg[rows],
-        belief.range_share[rows],
-    )
+    range_m, bearing_deg = belief.range_m[rows], belief.bearing_deg[rows]
+    # Among few things, one that misleads spoils the ranges of all.
+    share = np.hypot(belief.range_share[rows], _SPOILT_SHARE / len(rows) ** 2)
     tall_m = np.radians(things.height_deg[rows]) * range_m
     size_gap = np.log(tall_m[:, None] / [typical_height_m(mark) for mark in nearby.features])
     looks = colour_odds(colours_of(nearby.features), things.colours[rows]) - np.log1p(

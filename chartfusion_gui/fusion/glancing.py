@@ -1,17 +1,19 @@
 """Between surveys: finds the known things again, at a fraction of a whole look's cost.
 
 The network sees only a short strip of far things, and the others are found by their own pixels.
-It gives up, for a whole look, unless the aim is well known and most things are found.
+Where the instruments leave the aim unsure, the skyline gives it. Failing that, or unless most
+things are found, it gives up for a whole look.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from chartfusion_gui.fusion.looking import Look
+from chartfusion_gui.fusion.skyline import Skyline
 from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.frames import Array
@@ -25,7 +27,8 @@ _SMALL_PX, _STRIP_PX, _STRIP_MARGIN_PX = 18.0, (384, 64), 24
 _LONGEST_SIDE_PX = 24
 _MARGIN_PX = 1
 _LEAST_SCORE, _LEAST_FOUND_SHARE = 0.65, 0.6
-_REACH_SIGMAS, _MOST_REACH_DEG = 2.5, 0.9
+_REACH_SIGMAS, _MOST_REACH_DEG, _SKYLINE_REACH_DEG = 2.5, 0.9, 0.4
+_RESTLESS_FROM_DEG = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,21 @@ class Print:
     middle_px: Array
 
 
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """What a glance needs of the surveyed picture."""
+
+    prints: Sequence[Print] = ()
+    skyline: Skyline | None = None
+
+    @classmethod
+    def of(cls, tracks: Tracks, pixels: Array) -> "Memory":
+        belief, prints = tracks.belief, _prints(tracks, pixels)
+        sensed = belief.pose.has_compass and belief.pose.has_tilt
+        steady = sensed and belief.restless_deg.max() < _RESTLESS_FROM_DEG
+        return cls(prints, None if steady or not prints else Skyline.of(belief.view, pixels))
+
+
 def _cut(pixels: Array, corner: Array, size: Array, stride: int) -> Array | None:
     (left, top), (right, bottom) = corner.tolist(), (corner + size * stride).tolist()
     if min(left, top) < 0 or right > pixels.shape[1] or bottom > pixels.shape[0]:
@@ -48,7 +66,7 @@ def _cut(pixels: Array, corner: Array, size: Array, stride: int) -> Array | None
     return cv2.cvtColor(part, cv2.COLOR_BGRA2BGR)
 
 
-def prints_of(tracks: Tracks, pixels: Array) -> list[Print]:
+def _prints(tracks: Tracks, pixels: Array) -> list[Print]:
     """Of the things that were just sighted in this picture, the tallest first."""
     sighted = np.flatnonzero(np.isfinite(tracks.sighting[:, 0]))
     middles_px, sizes_px = boxes.centres(tracks.xyxy), boxes.sizes(tracks.xyxy)
@@ -101,19 +119,32 @@ def _inside(xyxy: Array, strip: Cut | None) -> Array:
     return np.asarray(((xyxy[:, :2] > first_px) & (xyxy[:, 2:] < last_px)).all(axis=1))
 
 
-def glance(
-    detector: Detector, prints: Sequence[Print], before: Tracks, foreseen: Tracks, pixels: Array
-) -> Look | None:
-    """`prints` are of `before`, and `foreseen` is that carried on to this picture."""
-    belief, things = foreseen.belief, before.things
+def _aimed(
+    skyline: Skyline | None, before: Tracks, foreseen: Tracks, pixels: Array
+) -> tuple[Tracks, Array] | None:
+    """With the degrees across and down by which each thing may be out."""
+    belief = foreseen.belief
+    if skyline and (attitude := skyline.aim(before.belief.view, pixels)):
+        return replace(foreseen, belief=belief.aimed(attitude)), np.full(2, _SKYLINE_REACH_DEG)
     # The aim's doubt is mostly shared with the things' own bearings, so only its growth counts.
     grown_deg = np.sqrt((belief.aim_sigmas_deg**2 - before.belief.aim_sigmas_deg**2).clip(min=0.01))
-    steady = belief.pose.has_compass and belief.pose.has_tilt
-    if not (steady and prints and len(foreseen.things) == len(things)):
+    sensed, reach_deg = belief.pose.has_compass and belief.pose.has_tilt, _REACH_SIGMAS * grown_deg
+    return (foreseen, reach_deg[:2]) if sensed and reach_deg.max() <= _MOST_REACH_DEG else None
+
+
+def glance(
+    detector: Detector, memory: Memory, before: Tracks, foreseen: Tracks, pixels: Array
+) -> tuple[Look, Tracks] | None:
+    """`memory` is of `before`, and `foreseen` is that carried on to this picture. It is given back
+    as it was aimed.
+    """
+    prints, things = memory.prints, before.things
+    if not (prints and len(foreseen.things) == len(things)):
         return None
-    if _REACH_SIGMAS * grown_deg.max() > _MOST_REACH_DEG:
+    if not (aimed := _aimed(memory.skyline, before, foreseen, pixels)):
         return None
-    reach_px = np.radians(_REACH_SIGMAS * grown_deg[:2]) * belief.view.lens.focal_px
+    foreseen, reach_deg = aimed
+    reach_px = np.radians(reach_deg) * foreseen.belief.view.lens.focal_px
     strip, expected_px = _strip(foreseen, pixels), boxes.centres(foreseen.xyxy)
     sought = foreseen.in_picture & ~_inside(foreseen.xyxy, strip)
     wanted = [mark for mark in prints if sought[mark.row]]
@@ -127,4 +158,4 @@ def glance(
         parts.append(aids[_inside(aids.xyxy, strip)])
     found = Detections.joined(parts)
     expected = sum(bool(foreseen.in_picture[mark.row]) for mark in prints)
-    return Look(found) if len(found) >= max(_LEAST_FOUND_SHARE * expected, 1) else None
+    return (Look(found), foreseen) if len(found) >= max(_LEAST_FOUND_SHARE * expected, 1) else None

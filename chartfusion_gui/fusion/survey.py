@@ -32,6 +32,7 @@ _FIRST_INSPECTIONS, _LATER_INSPECTIONS = 12, 3
 _LONGEST_STEP_S = 2.0
 _FOLLOWED_FROM = 0.6
 _OFFSET_LASTS_S = 60.0
+_SLIP_WITNESSES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,14 +122,15 @@ class Surveyor:
         self, survey: Survey, from_gps: Nearby[Mark], held_m: Array, passed_s: float
     ) -> tuple[Survey, Tie]:
         tracks, nudge, time_s = survey.tracks, survey.nudge, survey.tracks.belief.pose.time_s
-        offset_m, in_doubt = berth(tracks, from_gps, held_m)
+        wary = replace(tracks, belief=tracks.belief.tempered())
+        offset_m, in_doubt = berth(wary, from_gps, held_m)
         # What the named marks said of our position and heading helps to name the next ones.
         nearby = from_gps.seen_from(offset_m + nudge[SHARED:] * (offset_m == held_m).all())
         nearby = replace(nearby, bearing_deg=nearby.bearing_deg - nudge[YAW] - nudge[YAW_SWAY])
         names = survey.names.revised(tracks, nearby, self.pairer, passed_s)
         if in_doubt or not alignment.within_bounds(tracks.belief):
             names = replace(names, given={})
-        now = reckoned(tracks, names, offset_m, in_doubt, survey.standing)
+        now = reckoned(wary, names, offset_m, in_doubt, survey.standing)
         best, fix = now.best, now.fix
         learnt = (
             alignment.worth_keeping(now.free.belief) if now.standing == "agrees" and fix else None
@@ -168,7 +170,8 @@ def _tracked(survey: Survey, pose: Pose, look: Look) -> Survey:
     tracks = foreseen.followed(look, survey.shores, admit=True)
     slip = survey.slip.revised(foreseen.belief, tracks.belief)
     knocks, belief = survey.knocks.revised(tracks.belief, look.waterline_px, survey.shores)
-    if slip.is_sudden and not belief.is_starting:
+    witnesses = (np.isfinite(tracks.sighting[:, 0]) & (tracks.things.scores > 0.5)).sum()
+    if slip.is_sudden and witnesses >= _SLIP_WITNESSES and not belief.is_starting:
         belief, slip = freed(belief), SlipWatch()
     learnt = None if knocks.knocked_s == pose.time_s else survey.learnt
     return replace(

@@ -2,11 +2,11 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
-from chartfusion_gui.fusion.glancing import Print, glance, prints_of
+from chartfusion_gui.fusion.glancing import Memory, glance
 from chartfusion_gui.fusion.looking import Look, look_at
 from chartfusion_gui.fusion.matchers import CLAIMED_FROM, Pairer
 from chartfusion_gui.fusion.model import FusionModel
@@ -27,7 +27,7 @@ from chartfusion_gui.vision.sight import blindness
 ANALYSES_A_SECOND = 15
 ANALYSES_A_SURVEY = 7
 _WIDEST_WITHOUT_POSE_PX = 960
-_PRINTS_LAST_S = 0.7
+_MEMORY_LASTS_S = 0.7
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Findings:
     blind: bool = False
     provisional: bool = False
     traffic: Traffic | None = None
-    prints: Sequence[Print] = ()
+    memory: Memory = field(default_factory=Memory)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +107,12 @@ class Analyst:
             if not (since and survey and pose):
                 return replace(self._looked(frame, situation), since=since)
             foreseen, seen = survey.shown.advanced(pose), None
-            if time_s - since.time_s <= _PRINTS_LAST_S:
+            if time_s - since.time_s <= _MEMORY_LASTS_S:
                 detector = self.model.detector
-                seen = glance(detector, since.prints, survey.shown, foreseen, frame.pixels())
+                seen = glance(detector, since.memory, survey.shown, foreseen, frame.pixels())
             if seen:
-                analysis = Analysis(time_s, pose.view, seen, glanced=True)
+                look, foreseen = seen
+                analysis = Analysis(time_s, pose.view, look, glanced=True)
             else:
                 analysis = self._looked(frame, situation)
             if analysis.blindness:
@@ -164,7 +165,7 @@ class Analyst:
         if pose and not (analysis.blindness or idle) and isinstance(matcher, Pairer):
             surveyor = Surveyor(self.model.detector.inspector, matcher)
             survey = surveyor.step(survey, pose, situation.chart, analysis.look, frame.pixels())
-            return Findings(frame.time_s, survey, prints=prints_of(survey.shown, frame.pixels()))
+            return Findings(frame.time_s, survey, memory=Memory.of(survey.shown, frame.pixels()))
         return Findings(frame.time_s, survey and survey.paused(), bool(analysis.blindness))
 
     def _earlier(self, before: Findings | None, frame: Frame) -> Frame | None:
