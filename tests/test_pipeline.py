@@ -1,3 +1,4 @@
+import re
 import shutil
 from dataclasses import replace
 from itertools import islice
@@ -98,6 +99,29 @@ def test_between_surveys_marks_are_followed_cheaply_unless_the_camera_jumps(mode
     assert (glanced, nudged, seen(60)[0]) == (True, True, False)
     assert len(feet_px) >= 4
     assert nudged_px - feet_px == pytest.approx(4, abs=1)
+
+
+def test_without_a_compass_or_imu_the_skyline_keeps_labels_on_their_marks(model, tmp_path):
+    folder = shutil.copytree(bundled.DEMO_VOYAGE, tmp_path / "voyage")
+    (log,) = folder.glob("*.nmea")
+    log.write_text("".join(line for line in log.open() if not re.search("HD[TG]|XDR", line)))
+    voyage = open_voyage([folder])
+    ship, analyst = Situation.of(voyage), Analyst(model)
+    first, *_, later = islice(voyage.cameras[0].footage.frames(), 7)
+    assert ship.outlook(first.time_s, first.size_px).own.roll_deg is None
+    findings = analyst.survey(None, first, analyst.analyse(first, ship), ship)
+
+    def corners_px(shift_px):
+        pixels = np.roll(later.pixels(), shift_px, axis=(1, 0))
+        frame = Frame(later.time_s, later.size_px, lambda: pixels)
+        analysis = analyst.analyse(frame, ship, findings)
+        assert analysis.glanced
+        scene = compose(ship, later.time_s, later.size_px, analysis, findings)
+        return np.array([mark.xyxy[2:] for mark in scene.marks if mark.seen])
+
+    moved_px = corners_px((24, 12)) - corners_px((0, 0))
+    assert len(moved_px) >= 3
+    assert np.abs(moved_px - (24, 12)).max() < 2
 
 
 def test_a_failed_worker_is_an_alert_and_restarts(harbour, in_step, model, monkeypatch):

@@ -277,6 +277,27 @@ def test_one_mark_alone_cannot_tell_a_moved_buoy_from_a_wrong_gps(model):
     assert not any(mark.seen for mark in scenes[-1].marks)
 
 
+def test_a_report_that_left_it_open_is_withdrawn_once_the_gps_is_found_wrong(model):
+    watch = Watch(gps_east_m=lambda _: -130, speed_mps=3.5)
+    watch.hidden = lambda mark, s: mark.name != "2" and s < 42
+    scenes = watch.run(model, 55)[1]
+    assert [report.kind for report in scenes[82].discrepancies] == ["unexplained"]
+    assert (causes(scenes[-1:]), scenes[-1].discrepancies) == ({"position disagrees"}, ())
+
+
+def test_a_heading_is_doubted_if_few_things_taught_little_of_it():
+    start = Belief.starting(Watch().situation(1).pose(NOON_S, SIZE_PX))
+
+    def believed_deg(sigma_deg, witnesses):
+        effects = np.eye(len(start.mean))[[YAW]]
+        taught = start.updated(effects, np.array([4.0]), np.array([sigma_deg]))
+        return taught.tempered(witnesses).mean[YAW]
+
+    assert believed_deg(3, witnesses=2) < 0.5
+    assert believed_deg(0.2, witnesses=2) == pytest.approx(4, abs=0.1)
+    assert believed_deg(2, witnesses=8) == pytest.approx(3.45, abs=0.1)
+
+
 def test_in_fog_a_mark_beyond_the_last_one_seen_is_not_missing(model):
     watch = Watch(hidden=lambda mark, s: mark.position.range_m(HOME.moved(0, 5 * s)) > 200)
     assert not causes(watch.run(model, 35)[1])

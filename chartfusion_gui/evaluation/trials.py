@@ -41,6 +41,7 @@ _FILMED: dict[Layout, tuple[float, int]] = {
 _FOUND_WITHIN_M = 40.0
 _ALL = Mishaps(heading_bias_deg=8, gps_m=10, swing_m=20, focal_share=0.15)
 _USUAL = Mishaps(heading_bias_deg=3)
+_DRIFTING = replace(_USUAL, gps_offset_m=100, gps_onset="drift")
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ TRIALS = (
     Trial("Old chart", replace(_USUAL, old_chart=True)),
     Trial("GPS 100 m out", replace(_USUAL, gps_offset_m=100)),
     Trial("GPS jumps 100 m", replace(_USUAL, gps_offset_m=100, gps_onset="jump")),
-    Trial("GPS drifts 100 m", replace(_USUAL, gps_offset_m=100, gps_onset="drift")),
+    Trial("GPS drifts 100 m", _DRIFTING),
     Trial("Even channel", _USUAL, "even"),
     Trial(
         "Even channel, GPS one gate out",
@@ -83,6 +84,8 @@ TRIALS = (
     Trial("Few marks, compass 3° out", _USUAL, "sparse"),
     Trial("Few marks, all four", _ALL, "sparse"),
     Trial("Few marks, no compass or IMU", Mishaps(imu=False, compass=False), "sparse"),
+    Trial("Few marks, GPS 100 m out", replace(_USUAL, gps_offset_m=100), "sparse"),
+    Trial("Few marks, GPS drifts 100 m", _DRIFTING, "sparse"),
 )
 
 
@@ -172,7 +175,11 @@ def _judged(
             r.kind == plant.kind and _tells(r, plant) for r in there
         )
     run.false_alerts = [
-        r.text for r in reports.values() if not any(_tells(r, plant) for plant in planted)
+        r.text
+        for r in reports.values()
+        if not any(_tells(r, plant) for plant in planted)
+        # This kind says that the mark or the GPS is out.
+        and not (r.kind == "unexplained" and mishaps.gps_offset_m)
     ]
     began_s = onset_s if mishaps.gps_onset != "always" or mishaps.bump_deg else -np.inf
     wanted = {

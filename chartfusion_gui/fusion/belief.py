@@ -46,7 +46,7 @@ _RESTLESSNESS_FOLLOWS = 0.12
 _DEVIATION_PER_ROOT_DEG = 0.1
 _SAG_LASTS_S = 30.0
 _OUTLIER_SIGMAS = 3.0
-_HALF_BELIEVED_DEG = 0.5
+_HALF_BELIEVED_OF_TWO_DEG = 0.5
 
 
 def prior_sigmas(pose: Pose) -> Array:
@@ -246,18 +246,19 @@ class Belief:
         mean = self.mean + transfer @ self.mean[AIM_SWAYS]
         return replace(self, mean=mean, covariance=self.covariance + transfer @ transfer.T)
 
-    def tempered(self) -> "Belief":
-        """With what it has learnt of the heading discounted, unless that is a lot.
+    def tempered(self, witnesses: int) -> "Belief":
+        """With what it has learnt of the heading discounted, if that is little and from few things.
 
-        A little comes from one or two things, so one that moves or is half hidden can falsify all
-        of it. The rest of the state follows as it depends on the heading.
+        One that moves or is half hidden can then falsify all of it. The rest of the state follows
+        as it depends on the heading.
         """
         first = Belief.starting(self.pose)
         variance, first_variance = self.covariance[YAW, YAW], first.covariance[YAW, YAW]
         learnt = 1 / variance - 1 / first_variance
         if learnt <= 0:
             return self
-        kept = learnt / (learnt + _HALF_BELIEVED_DEG**-2)
+        half_believed_deg = _HALF_BELIEVED_OF_TWO_DEG * max(witnesses / 2, 1) ** 2
+        kept = learnt / (learnt + half_believed_deg**-2)
         wider = 1 / (1 / first_variance + kept * learnt)
         yaw_deg = first.mean[YAW] + (self.mean[YAW] - first.mean[YAW]) * kept * wider / variance
         follows = self.covariance[YAW] / variance

@@ -69,6 +69,10 @@ class ChartWatch:
     accounted: frozenset[Mark] = frozenset()
     next_number: int = 1
 
+    def blaming_the_gps(self) -> "ChartWatch":
+        """Without the reports that left it open whether the mark or the GPS was out."""
+        return replace(self, reports=tuple(r for r in self.reports if r.kind != "unexplained"))
+
     def revised(self, now: Evidence, passed_s: float) -> "ChartWatch":
         near, serial = set(now.nearby.features), count(self.next_number)
         accounted = frozenset(self.accounted & near | _on_station(now))

@@ -134,7 +134,7 @@ class Berths:
 def berths(tracks: Tracks, nearby: Nearby[Mark], held_m: Array) -> Berths:
     """Takes each thing whose range is known for each mark in turn, and asks how the rest fit."""
     belief, things = tracks.belief, tracks.things
-    rows = np.flatnonzero((things.scores > 0.7) & (things.sightings >= 3))
+    rows = np.flatnonzero(things.credible)
     offsets_m = np.array([np.zeros(2), held_m])
     # One thing alone fits some mark from somewhere.
     if len(rows) < 2 or not nearby.features:

@@ -22,6 +22,7 @@ _DOUBTED_FROM, _OVERRULED_FROM, _ALONE_BY = 7.0, 12.0, 3.0
 _DISAGREES_FROM_M, _AGREES_WITHIN_M = 45.0, 30.0
 _DISAGREES_SIGMAS = 3.5
 _LEAST_FIXING_MARKS = 3
+_BORNE_OUT_M = 100.0
 
 Standing = Literal["agrees", "in doubt", "disagrees"]
 
@@ -36,6 +37,12 @@ class Reckoning:
     free: Tie
     best: Tie
     offset_m: Array
+
+    @property
+    def bears_out_the_gps(self) -> bool:
+        """Only then can a mark that is out of place be blamed on the chart."""
+        free = self.free
+        return len(free.rows) >= 2 and np.hypot(*free.offset_m) + free.ellipse.long_m < _BORNE_OUT_M
 
     @property
     def fix(self) -> VisualFix | None:

@@ -9,7 +9,6 @@ from chartfusion_gui.chart.chart import Chart, Nearby
 from chartfusion_gui.fusion import alignment
 from chartfusion_gui.fusion.belief import DELAY, SHARED, YAW, YAW_SWAY, ZOOM
 from chartfusion_gui.fusion.discrepancies import ChartWatch, Evidence
-from chartfusion_gui.fusion.fixing import Tie
 from chartfusion_gui.fusion.knocks import KnockWatch
 from chartfusion_gui.fusion.levelling import Shores, shores_around
 from chartfusion_gui.fusion.looking import Look
@@ -17,7 +16,7 @@ from chartfusion_gui.fusion.matchers import Pairer
 from chartfusion_gui.fusion.naming import Names
 from chartfusion_gui.fusion.pose import Pose
 from chartfusion_gui.fusion.slip import SlipWatch, freed
-from chartfusion_gui.fusion.standing import Standing, berth, carried_m, jump_m, reckoned
+from chartfusion_gui.fusion.standing import Reckoning, Standing, berth, carried_m, jump_m, reckoned
 from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.scene.features import Mark
@@ -32,7 +31,7 @@ _FIRST_INSPECTIONS, _LATER_INSPECTIONS = 12, 3
 _LONGEST_STEP_S = 2.0
 _FOLLOWED_FROM = 0.6
 _OFFSET_LASTS_S = 60.0
-_SLIP_WITNESSES = 3
+_SLIP_WITNESSES, _WITNESSES_WITHIN_M = 3, 1000.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,15 +101,18 @@ class Surveyor:
         survey = replace(survey, tracks=self._inspected(survey.tracks, pixels))
         from_gps = chart.mark_index.around(pose.eye, _CHART_RADIUS_M)
         held_m = carried_m(held_m, survey.tracks.belief, passed_s)
-        survey, best = self._named(survey, from_gps, held_m, passed_s)
-        if survey.standing != "agrees" or survey.offset_m.any():
+        survey, now = self._named(survey, from_gps, held_m, passed_s)
+        if survey.standing == "disagrees":
+            return replace(survey, watch=survey.watch.blaming_the_gps())
+        if survey.standing == "in doubt" or survey.offset_m.any():
             return survey
+        best = now.best
         evidence = Evidence(
-            replace(survey.tracks, belief=best.belief),
+            replace(survey.tracks, belief=best.belief) if len(best.rows) else survey.tracks,
             survey.names,
             from_gps.seen_from(best.offset_m),
             pose.eye.moved(*best.offset_m),
-            len(best.rows) >= 2,
+            now.bears_out_the_gps,
             survey.shores,
             look.found.of_kind(VESSEL).confident().xyxy,
             look.waterline_px,
@@ -120,9 +122,9 @@ class Surveyor:
 
     def _named(
         self, survey: Survey, from_gps: Nearby[Mark], held_m: Array, passed_s: float
-    ) -> tuple[Survey, Tie]:
+    ) -> tuple[Survey, Reckoning]:
         tracks, nudge, time_s = survey.tracks, survey.nudge, survey.tracks.belief.pose.time_s
-        wary = replace(tracks, belief=tracks.belief.tempered())
+        wary = replace(tracks, belief=tracks.belief.tempered(tracks.things.credible.sum()))
         offset_m, in_doubt = berth(wary, from_gps, held_m)
         # What the named marks said of our position and heading helps to name the next ones.
         nearby = from_gps.seen_from(offset_m + nudge[SHARED:] * (offset_m == held_m).all())
@@ -148,7 +150,7 @@ class Surveyor:
             fix=fix,
             fixed_s=time_s if fix or (now.offset_m.any() and not held_m.any()) else survey.fixed_s,
             learnt=learnt or survey.learnt,
-        ), best
+        ), now
 
     def _inspected(self, tracks: Tracks, pixels: Array) -> Tracks:
         """The inspector is slow, so it sees only what is new, unsure or much larger than it was."""
@@ -170,7 +172,9 @@ def _tracked(survey: Survey, pose: Pose, look: Look) -> Survey:
     tracks = foreseen.followed(look, survey.shores, admit=True)
     slip = survey.slip.revised(foreseen.belief, tracks.belief)
     knocks, belief = survey.knocks.revised(tracks.belief, look.waterline_px, survey.shores)
-    witnesses = (np.isfinite(tracks.sighting[:, 0]) & (tracks.things.scores > 0.5)).sum()
+    # Far things slide past too slowly to say anything of our velocity.
+    near = np.isfinite(tracks.sighting[:, 0]) & (belief.range_m < _WITNESSES_WITHIN_M)
+    witnesses = (near & tracks.things.credible).sum()
     if slip.is_sudden and witnesses >= _SLIP_WITNESSES and not belief.is_starting:
         belief, slip = freed(belief), SlipWatch()
     learnt = None if knocks.knocked_s == pose.time_s else survey.learnt

@@ -93,6 +93,11 @@ class Things:
         share = np.maximum(1 / (self.sightings[rows] + 1), _FOLLOWS / 3)
         return replace(self, steadiness=_eased(self.steadiness, rows, 0, share))
 
+    @property
+    def credible(self) -> Array:
+        """Whether each is surely enough an aid to speak against the instruments."""
+        return np.asarray((self.scores > 0.7) & (self.sightings >= 3))
+
     def inspected(self, rows: Array, odds: Array) -> "Things":
         share = np.maximum(1 / (self.inspections[rows] + 1), _FOLLOWS)
         return replace(

@@ -25,8 +25,8 @@ def filming(
     notes: Mapping[str, str] = SIMULATED,
 ) -> Iterator[Callable[[float, Array], None]]:
     """Gives what adds a BGR or BGRA picture at a time in seconds. `quality` is H.264's rate factor.
-    A
-    `compact` file takes far longer to write.
+
+    A `compact` file takes far longer to write.
     """
     tick_s = Fraction(1, _TICKS_A_SECOND)
     with av.open(path, "w") as video:

@@ -109,12 +109,13 @@ class SetupPage(QWidget):
     def _show_picture(self) -> None:
         if self.step is self.align:
             self.picture.show_moment(self.align.moment(), self.align.chosen_mark())
-        else:
+        elif self.picture.moment is not self.session.moment():
             self.picture.horizon_px = None
             self.picture.show_moment(self.session.moment(), None)
 
     def _enter(self, index: int) -> None:
         self._stack.setCurrentIndex(index)
+        self.picture.moment = None
         self.next_button.setEnabled(self.step is not self.align)
         self.step.enter()
         self.refresh()
