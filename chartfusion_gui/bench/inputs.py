@@ -1,5 +1,6 @@
 """Simulated voyages, logs and charts to time the product on."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,22 @@ def render_voyage(
     )
     simulate(invented_passage(seconds, rng), plan, folder, rng)
     return folder
+
+
+def with_gps_alone(voyage: Path, folder: Path) -> Path:
+    """A copy with no compass and no IMU."""
+    (log,) = shutil.copytree(voyage, folder).glob("*.nmea")
+    lines = log.read_text().splitlines(keepends=True)
+    log.write_text("".join(line for line in lines if "$GP" in line))
+    return folder
+
+
+def stamped(log: Path, path: Path) -> Path:
+    """A copy of a long log, with a logger's time before each line."""
+    lines = log.read_text().splitlines()
+    times = np.datetime64(round(START_S), "s") + np.arange(len(lines)) * np.timedelta64(43, "ms")
+    path.write_text("".join(map("{}Z {}\n".format, np.datetime_as_string(times), lines)))
+    return path
 
 
 def lengthened(short: Path, folder: Path, seconds: float, damaged: bool = False) -> Path:

@@ -1,14 +1,21 @@
 """The real window in replay: playing, seeking, resting and closing."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from chartfusion_gui import bundled
 from chartfusion_gui.bench.timing import milliseconds
-from chartfusion_gui.bench.window import Watcher, run_for, run_until, shown_window
+from chartfusion_gui.bench.window import Pulse, Watcher, run_for, run_until, shown_window
+from chartfusion_gui.export.exporting import Export
+from chartfusion_gui.export.kinds import Kind
 from chartfusion_gui.fusion.methods import load_method
 from chartfusion_gui.ui.background import is_busy
+from chartfusion_gui.ui.replay.page import ReplayPage
+from chartfusion_gui.ui.settings_dialog import next_choice
 from chartfusion_gui.voyage.opening import open_voyage
 
 _SEEKS = 15
@@ -26,7 +33,7 @@ def time_playing(folder: Path) -> dict[str, float]:
     looks_hz = page.player.meters.looking.reading()[0]
     run_for(0.8)
     frames_hz = len(watcher.painted_s) / (seconds - 0.2)
-    watcher.heart.stop()
+    watcher.stop()
     run_until(lambda: page.player.settled and not page.player.playing and page.has_drawn_everything)
     run_for(_RESTS_S)
     used_s = time.process_time()
@@ -62,6 +69,32 @@ def time_seeking(hour: Path) -> dict[str, float]:
         "seek_longest_ms": max(took_ms),
         "seeking_longest_stall_ms": watcher.longest_stall_ms,
     }
+
+
+def time_acting(exports: Path) -> dict[str, float]:
+    """The longest stall at each step, while the demo plays."""
+    window = shown_window()
+    run_for(0.5)
+
+    def stall_ms(action: Callable[[], object], seconds: float = 1.5) -> float:
+        pulse = Pulse(window)
+        action()
+        run_for(seconds)
+        pulse.stop()
+        return pulse.longest_stall_ms
+
+    stalls_ms = {"opening": stall_ms(lambda: window.open_paths([bundled.DEMO_VOYAGE]), 4)}
+    page = window.page
+    assert isinstance(page, ReplayPage)
+    player = page.player
+    export = Export(player.voyage, player.model, 0, frozenset(Kind), player.span_s)
+    stalls_ms["palette"] = max(stall_ms(partial(next_choice, "palette")) for _ in range(3))
+    stalls_ms["exporting"] = stall_ms(lambda: page.exports.start(export, exports), 5)
+    page.exports.cancel()
+    run_until(lambda: not page.exports.is_running)
+    stalls_ms["leaving"] = stall_ms(window.go_home)
+    window.quit()
+    return {f"{step}_longest_stall_ms": took_ms for step, took_ms in stalls_ms.items()}
 
 
 def time_large_chart(log: Path, chart: Path) -> dict[str, float]:

@@ -42,6 +42,7 @@ def _measurements(part: str, scratch: Path, soak_minutes: float) -> Iterator[Fig
         with suppress(ImportError):
             _alone(fusion.export_baseline, scratch / "detr.onnx")
         voyages = {name: _voyage(scratch, name) for name in ("540p", "1080p")}
+        voyages["1080p_gps_alone"] = inputs.with_gps_alone(voyages["1080p"], scratch / "gps")
         yield _alone(fusion.time_fusion, scratch / "detr.onnx", voyages)
         yield _alone(files.time_processing, voyages["1080p"])
     elif part == "stereo":
@@ -52,6 +53,7 @@ def _measurements(part: str, scratch: Path, soak_minutes: float) -> Iterator[Fig
         yield _alone(replay.time_playing, _voyage(scratch, "1080p"))
         hour = inputs.lengthened(_voyage(scratch, "1080p, compact"), scratch / "hour", 3600)
         yield _alone(replay.time_seeking, hour)
+        yield _alone(replay.time_acting, scratch)
     elif part == "live":
         yield _alone(live.time_live, _voyage(scratch, "720p"), "live_quiet", 0, 10)
         yield _alone(live.time_live, _voyage(scratch, "720p"), "live_busy", 300, 50)
@@ -59,6 +61,7 @@ def _measurements(part: str, scratch: Path, soak_minutes: float) -> Iterator[Fig
         made = {
             "tenth_of_the_log": inputs.write_long_log(scratch / "tenth.nmea", _DAY_S // 10),
             "log": inputs.write_long_log(scratch / "day.nmea", _DAY_S),
+            "stamped_log": inputs.stamped(scratch / "day.nmea", scratch / "stamped.nmea"),
             "tenth_of_the_chart": inputs.write_large_chart(scratch / "tenth.csv", _MARKS // 10),
             "chart": inputs.write_large_chart(scratch / "marks.csv", _MARKS),
         }

@@ -114,10 +114,10 @@ class LogScanner:
         )
 
     def _block(self, texts: list[str], prefixes: list[str]) -> tuple[Array, Array, Array]:
-        stamps_s, links = np.full(len(texts), np.nan), [0] * len(texts)
-        if any(prefixes):
-            stamps_s, tags = _stamps_s(prefixes), _TAG.findall("\n".join(prefixes))
-            names = self.link_names
+        stamps_s = _stamps_s(prefixes) if any(prefixes) else np.full(len(texts), np.nan)
+        links, lines = [0] * len(texts), "\n".join(prefixes)
+        if "\\" in lines:
+            names, tags = self.link_names, _TAG.findall(lines)
             numbers = {
                 tag: names.setdefault(link_in(tag), len(names)) for tag in dict.fromkeys(tags)
             }
@@ -137,16 +137,16 @@ class LogScanner:
         if message:
             speaker = self.speakers.setdefault((message.talker, message.kind), len(self.speakers))
             day_s, day = message.day_s, message.day
-            self._clocks.extend(
-                (
+            self._clocks.fromlist(
+                [
                     speaker,
                     math.nan if day_s is None else day_s,
                     math.nan if day is None else day,
                     len(message.readings),
-                )
+                ]
             )
             for reading in message.readings:
-                self._readings.extend(reading)
+                self._readings.fromlist([*reading])
         number = number if message else _NOTHING
         # AIS and Seapath sentences depend on the ones before them.
         repeats = not (text[3:5] == "VD" or text[1:5] == "PSXN" or (message and message.day_s))

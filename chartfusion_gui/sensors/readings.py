@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from chartfusion_gui.geometry.geodesy import MPS_PER_KNOT
@@ -108,6 +109,7 @@ class Report:
             self.day = found.toordinal() - _EPOCH_DAY if 1980 <= found.year < 2100 else None
 
 
+@lru_cache(maxsize=1 << 14)
 def _number(text: str) -> float:
     return float(text) if _NUMBER.fullmatch(text) else math.nan
 

@@ -62,7 +62,7 @@ class Scanner:
     def scan(self, data: bytes) -> tuple[list[str], list[str]]:
         """The sentences' texts and their prefixes."""
         data = self._unfinished + data
-        *parts, rest = _SENTENCE.split(data.decode("latin-1"))
+        *parts, rest = _SENTENCE.split(data.decode("latin-1").replace("\r", "\n"))
         self._unfinished = rest[-2 * LONGEST_SENTENCE :].encode("latin-1")
         # Checking each sentence in Python would cost more than everything else together.
         codes = np.frombuffer(data, np.uint8)
@@ -70,9 +70,7 @@ class Scanner:
         starts, ends = np.fromiter(map(len, parts), int, len(parts)).cumsum().reshape(-1, 2).T
         stated = _HEX[codes[ends - 2]] * 16 + _HEX[codes[ends - 1]]
         sound = running_xor[starts] ^ running_xor[ends - 4] == stated
-        befores, texts = parts[::2], parts[1::2]
-        lines = {b: b.rpartition("\n")[2].rpartition("\r")[2] for b in set(befores)}
-        prefixes = list(map(lines.__getitem__, befores))
+        prefixes, texts = [before.rpartition("\n")[2] for before in parts[::2]], parts[1::2]
         meant = np.ones(len(texts), bool)
         if b"#" in data:
             meant[:] = [not prefix.startswith("#") for prefix in prefixes]

@@ -133,6 +133,8 @@ def _dress(colours: Palette) -> None:
     ):
         for name in names:
             chrome.setColor(name, colour)
+    # Replacing one sheet with another takes three times as long as this.
+    app.setStyleSheet("")
     app.setPalette(chrome)
     named = {name: c.name() for name, c in vars(colours).items() if isinstance(c, QColor)}
     app.setStyleSheet(_SHEET.substitute(named))

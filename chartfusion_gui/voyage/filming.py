@@ -7,6 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 import av
+import numpy as np
 
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.voyage.manifest import SIMULATED_COMMENT
@@ -43,8 +44,8 @@ def filming(
         stream.width, stream.height = size_px
 
         def add(time_s: float, bgr: Array) -> None:
-            picture = av.VideoFrame.from_ndarray(
-                bgr, format="bgra" if bgr.shape[2] == 4 else "bgr24"
+            picture = av.VideoFrame.from_numpy_buffer(
+                np.ascontiguousarray(bgr), format="bgra" if bgr.shape[2] == 4 else "bgr24"
             )
             picture.pts, picture.time_base = round(time_s * _TICKS_A_SECOND), tick_s
             video.mux(stream.encode(picture))
