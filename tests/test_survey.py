@@ -167,6 +167,19 @@ def test_without_an_imu_the_picture_gives_roll_and_pitch(model):
         )
 
 
+def test_between_looks_labels_follow_the_picture_and_not_a_noisy_compass(model):
+    watch = Watch(compass_deg=lambda s: 1.5 * np.sin(977 * s))
+    survey, situation = watch.run(model, 12)[0], watch.situation(12)
+    analysis = Analysis(NOON_S + 12, None, Look(Detections.none()))
+
+    def errors_px(gone_s):
+        scene = compose(situation, NOON_S + gone_s, SIZE_PX, analysis, Findings(0, survey))
+        true_xyxy = dict(zip(CHANNEL, watch.really(gone_s).xyxy, strict=True))
+        return np.array([shown.xyxy - true_xyxy[shown.mark] for shown in scene.marks])
+
+    assert np.abs(errors_px(12.1) - errors_px(12)).max() < 4
+
+
 def test_a_gps_error_that_looks_like_a_compass_error_is_never_saved(model):
     far = [buoy("A", -30, 700, structure="beacon"), buoy("B", 30, 720, "green", "beacon")]
     survey, scenes = Watch(far, far, speed_mps=0, gps_east_m=lambda _: 25).run(model, 20)

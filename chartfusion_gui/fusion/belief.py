@@ -44,6 +44,7 @@ _STARTING_S = 10.0
 _RESTLESSNESS_FOLLOWS = 0.12
 # A cheap compass's error depends on the heading: a quarter turn may change it by a degree.
 _DEVIATION_PER_ROOT_DEG = 0.1
+_NOISY_DEG, _TURNS_ON_FOR_S = (0.1, 0.3), 0.3
 _SAG_LASTS_S = 30.0
 _OUTLIER_SIGMAS = 3.0
 _HALF_BELIEVED_OF_TWO_DEG = 0.5
@@ -80,6 +81,7 @@ class Belief:
 
     `restless_deg` is how far the instruments' yaw, pitch and roll have lately been found to
     stray between looks. Cheap ones are far noisier than good ones, and no setting says which.
+    `earlier` is the time and the aim that it was advanced from.
     """
 
     pose: Pose
@@ -88,6 +90,7 @@ class Belief:
     sag_deg: Array = field(default_factory=lambda: np.empty(0))
     restless_deg: Array = field(default_factory=lambda: np.zeros(3))
     watched_s: float = 0.0
+    earlier: tuple[float, Attitude] | None = None
 
     @classmethod
     def starting(cls, pose: Pose) -> "Belief":
@@ -226,6 +229,7 @@ class Belief:
             self.sag_deg,
             self.restless_deg,
             self.watched_s + passed_s * bool(len(self)),
+            (before.time_s, self.view.attitude),
         )
 
     def updated(self, effects: Array, gaps: Array, sigmas: Array) -> "Belief":
@@ -273,6 +277,18 @@ class Belief:
         mean = self.mean.copy()
         mean[AIM_SWAYS] += wrap_deg(attitude.angles_deg - self.view.attitude.angles_deg)
         return replace(self, mean=mean)
+
+    def steadied(self, seen: "Belief") -> "Belief":
+        """Where an instrument is noisy or absent, the aim turns on as it did when last `seen`."""
+        pose, (earlier_s, earlier) = self.pose, seen.earlier or (-math.inf, seen.view.attitude)
+        ahead_s, span_s = pose.time_s - seen.pose.time_s, seen.pose.time_s - earlier_s
+        sensed = [pose.has_compass, pose.own.pitch_deg is not None, pose.own.roll_deg is not None]
+        share = np.where(sensed, np.interp(self.restless_deg, _NOISY_DEG, (0, 1)), 1)
+        if not (share.any() and 0 < ahead_s < _TURNS_ON_FOR_S and span_s > 0):
+            return self
+        seen_deg, told_deg = seen.view.attitude.angles_deg, self.view.attitude.angles_deg
+        turned_deg = seen_deg + wrap_deg(seen_deg - earlier.angles_deg) * ahead_s / span_s
+        return self.aimed(Attitude(*told_deg + share * wrap_deg(turned_deg - told_deg)))
 
     def having_strayed(self, foreseen: "Belief") -> "Belief":
         moved_deg = self.mean[AIM_SWAYS] - foreseen.mean[AIM_SWAYS]

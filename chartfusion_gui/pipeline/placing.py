@@ -73,6 +73,7 @@ class Placing:
 def placed(survey: Survey, followed: Tracks, pose: Pose, chart: Chart, looking: bool) -> Placing:
     """`followed` are the survey's things as last seen. Unless `looking`, none counts as seen."""
     tracks = followed.advanced(pose)
+    tracks = replace(tracks, belief=tracks.belief.steadied(followed.belief))
     belief, things = tracks.belief, tracks.things
     offset_m = survey.offset_at(pose.time_s)
     eye = pose.eye.moved(*offset_m) if offset_m.any() else pose.eye
