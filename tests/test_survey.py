@@ -17,6 +17,7 @@ from chartfusion_gui.fusion.association import associated
 from chartfusion_gui.fusion.belief import YAW, Belief
 from chartfusion_gui.fusion.looking import Look
 from chartfusion_gui.fusion.queries import Doubt, Queries
+from chartfusion_gui.fusion.standing import tempered
 from chartfusion_gui.fusion.survey import Surveyor
 from chartfusion_gui.geometry import boxes
 from chartfusion_gui.geometry.camera import Lens, View
@@ -304,7 +305,7 @@ def test_a_heading_is_doubted_if_few_things_taught_little_of_it():
     def believed_deg(sigma_deg, witnesses):
         effects = np.eye(len(start.mean))[[YAW]]
         taught = start.updated(effects, np.array([4.0]), np.array([sigma_deg]))
-        return taught.tempered(witnesses).mean[YAW]
+        return tempered(taught, witnesses).mean[YAW]
 
     assert believed_deg(3, witnesses=2) < 0.5
     assert believed_deg(0.2, witnesses=2) == pytest.approx(4, abs=0.1)

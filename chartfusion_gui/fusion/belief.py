@@ -44,10 +44,8 @@ _STARTING_S = 10.0
 _RESTLESSNESS_FOLLOWS = 0.12
 # A cheap compass's error depends on the heading: a quarter turn may change it by a degree.
 _DEVIATION_PER_ROOT_DEG = 0.1
-_NOISY_DEG, _TURNS_ON_FOR_S = (0.1, 0.3), 0.3
 _SAG_LASTS_S = 30.0
 _OUTLIER_SIGMAS = 3.0
-_HALF_BELIEVED_OF_TWO_DEG = 0.5
 
 
 def prior_sigmas(pose: Pose) -> Array:
@@ -201,8 +199,7 @@ class Belief:
         change[SAGS, SAGS] *= sag_kept
         noise[SAGS] = 1 - sag_kept**2
 
-        velocity_mps = (before.velocity_mps + pose.velocity_mps) / 2 + self.mean[SLIP]
-        run_m = velocity_mps * passed_s + pose.lever_m - before.lever_m
+        run_m = pose.run_m(before) + self.mean[SLIP] * passed_s
         places_m = east_north_m(self.range_m, self.bearing_deg) - run_m
         range_m, bearing_deg = polar(places_m)
         mean[BEARINGS], mean[NEARNESSES] = bearing_deg, NEARNESS_M / range_m
@@ -217,7 +214,8 @@ class Belief:
         ).ravel() * passed_s
         # An error in our own run moves every thing together.
         swerve_mps = np.hypot(*(pose.velocity_mps - before.velocity_mps))
-        run_variance = (0.06 + 0.015 * np.hypot(*velocity_mps) + 0.3 * swerve_mps) ** 2 * passed_s
+        speed_mps = np.hypot(*(pose.velocity_mps + self.mean[SLIP]))
+        run_variance = (0.06 + 0.015 * speed_mps + 0.3 * swerve_mps) ** 2 * passed_s
         # No boat changes its velocity this quickly, so the receiver is in doubt.
         noise[SLIP] += max(swerve_mps - _HARDEST_MPS2 * max(passed_s, 0.4), 0) ** 2
         stacked = state_from_place.reshape(-1, 2)
@@ -250,45 +248,11 @@ class Belief:
         mean = self.mean + transfer @ self.mean[AIM_SWAYS]
         return replace(self, mean=mean, covariance=self.covariance + transfer @ transfer.T)
 
-    def tempered(self, witnesses: int) -> "Belief":
-        """With what it has learnt of the heading discounted, if that is little and from few things.
-
-        One that moves or is half hidden can then falsify all of it. The rest of the state follows
-        as it depends on the heading.
-        """
-        first = Belief.starting(self.pose)
-        variance, first_variance = self.covariance[YAW, YAW], first.covariance[YAW, YAW]
-        learnt = 1 / variance - 1 / first_variance
-        if learnt <= 0:
-            return self
-        half_believed_deg = _HALF_BELIEVED_OF_TWO_DEG * max(witnesses / 2, 1) ** 2
-        kept = learnt / (learnt + half_believed_deg**-2)
-        wider = 1 / (1 / first_variance + kept * learnt)
-        yaw_deg = first.mean[YAW] + (self.mean[YAW] - first.mean[YAW]) * kept * wider / variance
-        follows = self.covariance[YAW] / variance
-        return replace(
-            self,
-            mean=self.mean + follows * (yaw_deg - self.mean[YAW]),
-            covariance=self.covariance + np.outer(follows, follows) * (wider - variance),
-        )
-
     def aimed(self, attitude: Attitude) -> "Belief":
         """With the sways that give this aim. The doubt stays, since it is only a first guess."""
         mean = self.mean.copy()
         mean[AIM_SWAYS] += wrap_deg(attitude.angles_deg - self.view.attitude.angles_deg)
         return replace(self, mean=mean)
-
-    def steadied(self, seen: "Belief") -> "Belief":
-        """Where an instrument is noisy or absent, the aim turns on as it did when last `seen`."""
-        pose, (earlier_s, earlier) = self.pose, seen.earlier or (-math.inf, seen.view.attitude)
-        ahead_s, span_s = pose.time_s - seen.pose.time_s, seen.pose.time_s - earlier_s
-        sensed = [pose.has_compass, pose.own.pitch_deg is not None, pose.own.roll_deg is not None]
-        share = np.where(sensed, np.interp(self.restless_deg, _NOISY_DEG, (0, 1)), 1)
-        if not (share.any() and 0 < ahead_s < _TURNS_ON_FOR_S and span_s > 0):
-            return self
-        seen_deg, told_deg = seen.view.attitude.angles_deg, self.view.attitude.angles_deg
-        turned_deg = seen_deg + wrap_deg(seen_deg - earlier.angles_deg) * ahead_s / span_s
-        return self.aimed(Attitude(*told_deg + share * wrap_deg(turned_deg - told_deg)))
 
     def having_strayed(self, foreseen: "Belief") -> "Belief":
         moved_deg = self.mean[AIM_SWAYS] - foreseen.mean[AIM_SWAYS]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from chartfusion_gui.geometry.camera import View
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.geometry.geodesy import Position
@@ -26,6 +28,12 @@ class Pose:
     velocity_mps: Array
     lever_m: Array
     turning_dps: Array
+
+    def run_m(self, earlier: "Pose") -> Array:
+        """How far east and north the camera has moved since, by course and speed alone."""
+        mean_mps = (earlier.velocity_mps + self.velocity_mps) / 2
+        passed_s = max(self.time_s - earlier.time_s, 0)
+        return np.asarray(mean_mps * passed_s + self.lever_m - earlier.lever_m)
 
     @property
     def has_compass(self) -> bool:

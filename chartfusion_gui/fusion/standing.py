@@ -1,12 +1,12 @@
 """Whether to believe the GPS, and where to place the marks from if not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from chartfusion_gui.chart.chart import Nearby
-from chartfusion_gui.fusion.belief import SLIP, Belief
+from chartfusion_gui.fusion.belief import SLIP, YAW, Belief
 from chartfusion_gui.fusion.fixing import UNKNOWN_M, Tie, berths, tied
 from chartfusion_gui.fusion.naming import Names
 from chartfusion_gui.fusion.pose import Pose
@@ -23,6 +23,7 @@ _DISAGREES_FROM_M, _AGREES_WITHIN_M = 45.0, 30.0
 _DISAGREES_SIGMAS = 3.5
 _LEAST_FIXING_MARKS = 3
 _BORNE_OUT_M = 100.0
+_HALF_BELIEVED_OF_TWO_DEG = 0.5
 
 Standing = Literal["agrees", "in doubt", "disagrees"]
 
@@ -55,6 +56,29 @@ class Reckoning:
         )
 
 
+def tempered(belief: Belief, witnesses: int) -> Belief:
+    """With what it has learnt of the heading discounted, if that is little and from few things.
+
+    One that moves or is half hidden can then falsify all of it. The rest of the state follows
+    as it depends on the heading.
+    """
+    first = Belief.starting(belief.pose)
+    variance, first_variance = belief.covariance[YAW, YAW], first.covariance[YAW, YAW]
+    learnt = 1 / variance - 1 / first_variance
+    if learnt <= 0:
+        return belief
+    half_believed_deg = _HALF_BELIEVED_OF_TWO_DEG * max(witnesses / 2, 1) ** 2
+    kept = learnt / (learnt + half_believed_deg**-2)
+    wider = 1 / (1 / first_variance + kept * learnt)
+    yaw_deg = first.mean[YAW] + (belief.mean[YAW] - first.mean[YAW]) * kept * wider / variance
+    follows = belief.covariance[YAW] / variance
+    return replace(
+        belief,
+        mean=belief.mean + follows * (yaw_deg - belief.mean[YAW]),
+        covariance=belief.covariance + np.outer(follows, follows) * (wider - variance),
+    )
+
+
 def reckoned(
     tracks: Tracks, names: Names, offset_m: Array, in_doubt: bool, before: Standing
 ) -> Reckoning:
@@ -81,8 +105,7 @@ def carried_m(offset_m: Array, belief: Belief, passed_s: float) -> Array:
 def jump_m(before: Pose, now: Pose) -> Array:
     """A step in the GPS position that course and speed do not account for."""
     passed_s = now.time_s - before.time_s
-    run_m = (before.velocity_mps + now.velocity_mps) / 2 * passed_s + now.lever_m - before.lever_m
-    step_m = before.eye.east_north_m(now.eye.lat_deg, now.eye.lon_deg)[0] - run_m
+    step_m = before.eye.east_north_m(now.eye.lat_deg, now.eye.lon_deg)[0] - now.run_m(before)
     return np.asarray(step_m * (np.hypot(*step_m) > _JUMP_M and passed_s < _JUMP_WITHIN_S))
 
 

@@ -16,7 +16,15 @@ from chartfusion_gui.fusion.matchers import Pairer
 from chartfusion_gui.fusion.naming import Names
 from chartfusion_gui.fusion.pose import Pose
 from chartfusion_gui.fusion.slip import SlipWatch, freed
-from chartfusion_gui.fusion.standing import Reckoning, Standing, berth, carried_m, jump_m, reckoned
+from chartfusion_gui.fusion.standing import (
+    Reckoning,
+    Standing,
+    berth,
+    carried_m,
+    jump_m,
+    reckoned,
+    tempered,
+)
 from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry.frames import Array
 from chartfusion_gui.scene.features import Mark
@@ -124,7 +132,7 @@ class Surveyor:
         self, survey: Survey, from_gps: Nearby[Mark], held_m: Array, passed_s: float
     ) -> tuple[Survey, Reckoning]:
         tracks, nudge, time_s = survey.tracks, survey.nudge, survey.tracks.belief.pose.time_s
-        wary = replace(tracks, belief=tracks.belief.tempered(tracks.things.credible.sum()))
+        wary = replace(tracks, belief=tempered(tracks.belief, tracks.things.credible.sum()))
         offset_m, in_doubt = berth(wary, from_gps, held_m)
         # What the named marks said of our position and heading helps to name the next ones.
         nearby = from_gps.seen_from(offset_m + nudge[SHARED:] * (offset_m == held_m).all())

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from chartfusion_gui.chart.chart import SELECTION_RANGE_M, Chart, Nearby
-from chartfusion_gui.fusion.belief import SHARED
+from chartfusion_gui.fusion.belief import SHARED, Belief
 from chartfusion_gui.fusion.naming import tracked_doubt
 from chartfusion_gui.fusion.pose import Pose
 from chartfusion_gui.fusion.queries import Queries
 from chartfusion_gui.fusion.survey import Survey
 from chartfusion_gui.fusion.tracking import Tracks
 from chartfusion_gui.geometry import boxes
-from chartfusion_gui.geometry.frames import Array
+from chartfusion_gui.geometry.frames import Array, Attitude, wrap_deg
 from chartfusion_gui.geometry.geodesy import Position
 from chartfusion_gui.pipeline.situation import LISTED_TO_M, POSITION_SIGMA_M
 from chartfusion_gui.scene.features import Mark, swing_m
@@ -23,6 +23,7 @@ from chartfusion_gui.scene.scene import Place, SceneMark
 _COASTS_FOR_S = 2.0
 _SPREAD_SIGMAS = 2.0
 _UNNAMED_SHOWN_FROM = 0.8
+_NOISY_DEG, _TURNS_ON_FOR_S = (0.1, 0.3), 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +71,23 @@ class Placing:
         return tuple(marks.values())
 
 
+def _steadied(belief: Belief, seen: Belief) -> Belief:
+    """Where an instrument is noisy or absent, the aim turns on as it did when last `seen`."""
+    pose, (earlier_s, earlier) = belief.pose, seen.earlier or (-math.inf, seen.view.attitude)
+    ahead_s, span_s = pose.time_s - seen.pose.time_s, seen.pose.time_s - earlier_s
+    sensed = [pose.has_compass, pose.own.pitch_deg is not None, pose.own.roll_deg is not None]
+    share = np.where(sensed, np.interp(belief.restless_deg, _NOISY_DEG, (0, 1)), 1)
+    if not (share.any() and 0 < ahead_s < _TURNS_ON_FOR_S and span_s > 0):
+        return belief
+    seen_deg, told_deg = seen.view.attitude.angles_deg, belief.view.attitude.angles_deg
+    turned_deg = seen_deg + wrap_deg(seen_deg - earlier.angles_deg) * ahead_s / span_s
+    return belief.aimed(Attitude(*told_deg + share * wrap_deg(turned_deg - told_deg)))
+
+
 def placed(survey: Survey, followed: Tracks, pose: Pose, chart: Chart, looking: bool) -> Placing:
     """`followed` are the survey's things as last seen. Unless `looking`, none counts as seen."""
     tracks = followed.advanced(pose)
-    tracks = replace(tracks, belief=tracks.belief.steadied(followed.belief))
+    tracks = replace(tracks, belief=_steadied(tracks.belief, followed.belief))
     belief, things = tracks.belief, tracks.things
     offset_m = survey.offset_at(pose.time_s)
     eye = pose.eye.moved(*offset_m) if offset_m.any() else pose.eye
