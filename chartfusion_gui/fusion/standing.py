@@ -23,7 +23,7 @@ _DISAGREES_FROM_M, _AGREES_WITHIN_M = 45.0, 30.0
 _DISAGREES_SIGMAS = 3.5
 _LEAST_FIXING_MARKS = 3
 _BORNE_OUT_M = 100.0
-_HALF_BELIEVED_OF_TWO_DEG = 0.5
+_FEW, _HALF_BELIEVED_OF_FEW_DEG = 3, 0.5
 
 Standing = Literal["agrees", "in doubt", "disagrees"]
 
@@ -67,7 +67,7 @@ def tempered(belief: Belief, witnesses: int) -> Belief:
     learnt = 1 / variance - 1 / first_variance
     if learnt <= 0:
         return belief
-    half_believed_deg = _HALF_BELIEVED_OF_TWO_DEG * max(witnesses / 2, 1) ** 2
+    half_believed_deg = _HALF_BELIEVED_OF_FEW_DEG * max(witnesses / _FEW, 1) ** 3
     kept = learnt / (learnt + half_believed_deg**-2)
     wider = 1 / (1 / first_variance + kept * learnt)
     yaw_deg = first.mean[YAW] + (belief.mean[YAW] - first.mean[YAW]) * kept * wider / variance
