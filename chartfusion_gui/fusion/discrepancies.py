@@ -40,9 +40,7 @@ _PICTURE_PX = (320, 200)
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """One moment. `nearby` is from `eye`, the camera's best position, which other marks may have
-    `vouched` for.
-    """
+    """One moment. `nearby` is from `eye`, which other marks may have `vouched` for."""
 
     tracks: Tracks
     names: Names
