@@ -107,15 +107,15 @@ class SetupPage(QWidget):
         self.cameras.setVisible(self.cameras.count() > 1)
 
     def _show_picture(self) -> None:
+        picture = self.picture
         if self.step is self.align:
-            self.picture.show_moment(self.align.moment(), self.align.chosen_mark())
-        elif self.picture.moment is not self.session.moment():
-            self.picture.horizon_px = None
-            self.picture.show_moment(self.session.moment(), None)
+            picture.show_moment(self.align.moment(), self.align.chosen_mark())
+        elif picture.moment is not self.session.moment() or picture.horizon_px is not None:
+            picture.horizon_px = None
+            picture.show_moment(self.session.moment(), None)
 
     def _enter(self, index: int) -> None:
         self._stack.setCurrentIndex(index)
-        self.picture.moment = None
         self.next_button.setEnabled(self.step is not self.align)
         self.step.enter()
         self.refresh()
