@@ -13,7 +13,7 @@ from chartfusion_gui.errors import UserError
 # The window's thread waits this long for a busy worker, each time it needs the interpreter back.
 _SWITCH_S = 0.001
 _M_MMAP_THRESHOLD, _FRAME_SIZED_BYTES = -3, 2_000_000
-_TRIMMED_EVERY_MS = 5000
+_TRIMMED_EVERY_MS = 1000
 
 
 def _print_qt_errors(kind: QtMsgType, _context: object, message: str) -> None:
