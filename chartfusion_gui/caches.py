@@ -12,6 +12,8 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
+from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -41,6 +43,15 @@ def fingerprint(paths: Iterable[Path], *settings: object) -> str:
     return hashlib.sha256(described.encode()).hexdigest()[:32]
 
 
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Another thread may add a cached property to an object while it is being written."""
+        if not (is_dataclass(type(value)) and hasattr(value, "__dict__")):
+            return NotImplemented
+        make, arguments, state, *_ = value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+        return make, arguments, copy(state)
+
+
 class Shelf:
     """The results under one fingerprint, by name."""
 
@@ -61,7 +72,7 @@ class Shelf:
                 _make_room()
                 self._folder.mkdir(mode=0o700, parents=True)
             with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
-                pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+                _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(value)
             Path(file.name).replace(self._folder / name)
 
 

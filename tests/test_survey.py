@@ -366,6 +366,18 @@ def test_a_long_replay_keeps_few_findings_but_can_resume_from_anywhere():
     assert not log.resume(500).provisional
 
 
+def test_findings_can_be_saved_while_the_window_reads_them(model):
+    survey = Watch().run(model, 1)[0]
+
+    class Meanwhile:
+        def __reduce__(self):
+            return int, (len(read.shown.things),)
+
+    read = replace(survey, shores=Meanwhile())
+    Shelf("voyage").put("findings", Findings(0, read))
+    assert Shelf("voyage").get("findings").survey.names.given == survey.names.given
+
+
 def test_a_lone_mark_near_the_course_line_does_not_turn_the_alignment_the_wrong_way(model):
     # With this error it seems to lie to port, yet it draws to starboard.
     tower = [replace(buoy("T", 35, 380, structure="beacon"), shape="tower")]

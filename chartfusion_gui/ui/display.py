@@ -39,7 +39,10 @@ QPushButton#alarm { background: $caution; color: $background; font-weight: 600; 
 QPushButton#tool { background: transparent; border-color: transparent; padding: 0; }
 QPushButton#tool:hover, QPushButton#tool:checked { background: $raised; border-color: $line; }
 QPushButton#floating { background: $panel; padding: 0; }
-QComboBox::drop-down { border: none; width: 8px; }
+QComboBox::drop-down { border: none; width: 22px; }
+QComboBox::down-arrow {
+    width: 0; height: 0; border: 5px solid $raised; border-top: 6px solid $muted; border-bottom: 0;
+}
 QComboBox QAbstractItemView { background: $raised; border: 1px solid $line; }
 QCheckBox { min-height: 38px; spacing: 10px; }
 QCheckBox::indicator { width: 16px; height: 16px; border: 2px solid $muted; border-radius: 4px; }
