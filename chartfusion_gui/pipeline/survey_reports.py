@@ -43,7 +43,7 @@ def with_reports(scene: Scene, survey: Survey) -> Scene:
         alerts.append(Alert(OUT_OF_BOUNDS, text))
     elif scene.time_s - survey.knocks.knocked_s <= (_KNOCK_TOLD_FOR_S if settled else _TOLD_FOR_S):
         text = (
-            "The picture jumped against the compass or IMU, as if one had been knocked. Aligning "
+            "The picture turned against the compass or IMU, as if one had been knocked. Aligning "
             "again."
         )
         alerts.append(Alert(CAMERA_MOVED, text))
