@@ -48,8 +48,8 @@ class _Pickler(pickle.Pickler):
         """Another thread may add a cached property to an object while it is being written."""
         if not (is_dataclass(type(value)) and hasattr(value, "__dict__")):
             return NotImplemented
-        make, arguments, state, *_ = value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
-        return make, arguments, copy(state)
+        make, arguments, *state = value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+        return make, arguments, *map(copy, state)
 
 
 class Shelf:
