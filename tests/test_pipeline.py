@@ -1,4 +1,3 @@
-import re
 import shutil
 from dataclasses import replace
 from itertools import islice
@@ -9,6 +8,7 @@ import pytest
 from helpers import HOME, NOON_S, eventually, northbound, write_log
 
 from chartfusion_gui import bundled
+from chartfusion_gui.bench.inputs import with_gps_alone
 from chartfusion_gui.chart.chart import Chart, Source
 from chartfusion_gui.pipeline.analysis import Analyst
 from chartfusion_gui.pipeline.composing import compose
@@ -102,10 +102,7 @@ def test_between_surveys_marks_are_followed_cheaply_unless_the_camera_jumps(mode
 
 
 def test_without_a_compass_or_imu_the_skyline_keeps_labels_on_their_marks(model, tmp_path):
-    folder = shutil.copytree(bundled.DEMO_VOYAGE, tmp_path / "voyage")
-    (log,) = folder.glob("*.nmea")
-    log.write_text("".join(line for line in log.open() if not re.search("HD[TG]|XDR", line)))
-    voyage = open_voyage([folder])
+    voyage = open_voyage([with_gps_alone(bundled.DEMO_VOYAGE, tmp_path / "voyage")])
     ship, analyst = Situation.of(voyage), Analyst(model)
     first, *_, later = islice(voyage.cameras[0].footage.frames(), 7)
     assert ship.outlook(first.time_s, first.size_px).own.roll_deg is None

@@ -71,23 +71,24 @@ class Placing:
         return tuple(marks.values())
 
 
-def _steadied(belief: Belief, seen: Belief) -> Belief:
+def _steadied(tracks: Tracks, seen: Belief) -> Tracks:
     """Where an instrument is noisy or absent, the aim turns on as it did when last `seen`."""
+    belief = tracks.belief
     pose, (earlier_s, earlier) = belief.pose, seen.earlier or (-math.inf, seen.view.attitude)
     ahead_s, span_s = pose.time_s - seen.pose.time_s, seen.pose.time_s - earlier_s
     sensed = [pose.has_compass, pose.own.pitch_deg is not None, pose.own.roll_deg is not None]
     share = np.where(sensed, np.interp(belief.restless_deg, _NOISY_DEG, (0, 1)), 1)
     if not (share.any() and 0 < ahead_s < _TURNS_ON_FOR_S and span_s > 0):
-        return belief
+        return tracks
     seen_deg, told_deg = seen.view.attitude.angles_deg, belief.view.attitude.angles_deg
     turned_deg = seen_deg + wrap_deg(seen_deg - earlier.angles_deg) * ahead_s / span_s
-    return belief.aimed(Attitude(*told_deg + share * wrap_deg(turned_deg - told_deg)))
+    aim = Attitude(*told_deg + share * wrap_deg(turned_deg - told_deg))
+    return replace(tracks, belief=belief.aimed(aim))
 
 
 def placed(survey: Survey, followed: Tracks, pose: Pose, chart: Chart, looking: bool) -> Placing:
     """`followed` are the survey's things as last seen. Unless `looking`, none counts as seen."""
-    tracks = followed.advanced(pose)
-    tracks = replace(tracks, belief=_steadied(tracks.belief, followed.belief))
+    tracks = _steadied(followed.advanced(pose), followed.belief)
     belief, things = tracks.belief, tracks.things
     offset_m = survey.offset_at(pose.time_s)
     eye = pose.eye.moved(*offset_m) if offset_m.any() else pose.eye

@@ -9,7 +9,6 @@ import os
 import re
 from array import array
 from collections import Counter
-from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import reduce
@@ -43,9 +42,8 @@ _UNIX_STAMP = re.compile(r"(?m)^(?:.*?\b(\d{10})\.?(\d{3,9})\b)?.*")
 _TAG = re.compile(r"(?m)^[^\\\n]*(.*)")
 
 
-def _stamps_s(prefixes: Sequence[str]) -> Array:
+def _stamps_s(lines: str) -> Array:
     """A logger's time stamps, where they have fractions of a second; otherwise NaN."""
-    lines = "\n".join(prefixes)
     texts = _ISO_STAMP.findall(lines)
     moments = np.full(len(texts), "NaT", "datetime64[us]")
     try:
@@ -114,8 +112,8 @@ class LogScanner:
         )
 
     def _block(self, texts: list[str], prefixes: list[str]) -> tuple[Array, Array, Array]:
-        stamps_s = _stamps_s(prefixes) if any(prefixes) else np.full(len(texts), np.nan)
         links, lines = [0] * len(texts), "\n".join(prefixes)
+        stamps_s = _stamps_s(lines) if any(prefixes) else np.full(len(texts), np.nan)
         if "\\" in lines:
             names, tags = self.link_names, _TAG.findall(lines)
             numbers = {
